@@ -1,0 +1,41 @@
+"""Recordings together with what is done in them."""
+
+from dataclasses import dataclass
+
+from skeleton_drivers.errors import InputError
+from skeleton_drivers.recording import Recording
+
+BACKGROUND = "none"
+"""The label of movement to stay silent on."""
+
+MAX_LABEL_LENGTH = 64
+
+
+def check_label(label: str) -> str:
+    """Returns `label` if it can stand in a topic, where `/` ends it."""
+    if not 0 < len(label) <= MAX_LABEL_LENGTH:
+        raise InputError(f"a label has 1 to {MAX_LABEL_LENGTH} characters, not {len(label)}")
+    if "/" in label or not label.isprintable() or label != label.strip():
+        raise InputError(
+            f"the label {label!r} may hold no '/', no control character and no space at either end"
+        )
+    return label
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """One performance, in seconds from its recording's first frame."""
+
+    label: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Example:
+    """A cut clip, which has a `label`, or a stream, which is background outside its `spans`."""
+
+    recording: Recording
+    label: str | None = None
+    spans: tuple[Span, ...] = ()
+    person: str | None = None

@@ -1,0 +1,1 @@
+"""The shipped model and its card. Data only."""
