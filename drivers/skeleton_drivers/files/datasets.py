@@ -1,0 +1,121 @@
+"""Public data sets as their makers published them: which recording shows what, and who."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from skeleton_drivers.errors import InputError
+from skeleton_drivers.examples import Example, Span
+from skeleton_drivers.files.dataset_files import UTKINECT_IDS_PER_SECOND, precog_table
+from skeleton_drivers.files.formats import read_recording
+from skeleton_drivers.files.hints import Hints
+from skeleton_drivers.files.text import read_text
+from skeleton_drivers.recording import Recording
+
+KARD = """horizontal_arm_wave high_arm_wave two_hand_wave catch_cap high_throw draw_x draw_tick
+    toss_paper forward_kick side_kick take_umbrella bend hand_clap walk phone_call drink sit_down
+    stand_up"""
+ACTION3D = """high_arm_wave horizontal_arm_wave hammer hand_catch forward_punch high_throw draw_x
+    draw_tick draw_circle hand_clap two_hand_wave side_boxing bend forward_kick side_kick jogging
+    tennis_swing tennis_serve golf_swing pick_up_and_throw"""
+DAILY = """drink eat read_book call_on_cellphone write_on_paper use_laptop use_vacuum_cleaner
+    cheer_up sit_still toss_paper play_game lie_down_on_sofa walk play_guitar stand_up sit_down"""
+PRECOG = """right_punch left_punch front_right_kick front_left_kick side_right_kick side_left_kick
+    back_fist elbow_strike"""
+
+_PRECOG_SHORTEST_ACTION = 5  # frames; shorter runs are flicker
+_UTKINECT_CORRECTIONS = {("s03_e01", "push", "2556"): "3556"}
+
+_Files = list[tuple[Path, re.Match[str]]]
+
+
+def _class_name(path: Path, names: str, number: int) -> str:
+    classes = names.split()
+    if not 1 <= number <= len(classes):
+        raise InputError(f"{path}: this set's classes are 1 to {len(classes)}, not {number}")
+    return classes[number - 1]
+
+
+def _main_body(recording: Recording) -> Recording:
+    """Without the passers-by: only the body that is in view the longest."""
+    ids, counts = np.unique(recording.ids, return_counts=True)
+    if len(ids) < 2:
+        return recording
+    keep = recording.ids == ids[counts.argmax()]
+    offsets = np.concatenate([[0], keep.cumsum()])[recording.offsets]
+    return replace(
+        recording, offsets=offsets, ids=recording.ids[keep], joints=recording.joints[keep]
+    )
+
+
+def _numbered_clips(names: str, files: _Files, hints: Hints) -> Iterator[Example]:
+    listing = files[0][0].with_name("usable-clips.list")
+    usable = set(read_text(listing).split()) if listing.exists() else None
+    for path, name in files:
+        if usable is None or name["clip"] in usable:
+            label = _class_name(path, names, int(name["action"]))
+            recording = _main_body(read_recording(path, hints))
+            yield Example(recording, label, person=str(int(name["person"])))
+
+
+def _precog(files: _Files, hints: Hints) -> Iterator[Example]:
+    for path, name in files:
+        recording = read_recording(path, hints)
+        if not len(recording.ids):  # two files hold labels but only zeros for joints
+            continue
+        spans = []
+        for action, run in groupby(enumerate(precog_table(path)[:, -1]), lambda row: row[1]):
+            times = recording.times[[frame for frame, _ in run]].tolist()
+            if action and len(times) >= _PRECOG_SHORTEST_ACTION:
+                spans.append(Span(_class_name(path, PRECOG, int(action)), times[0], times[-1]))
+        yield Example(recording, spans=tuple(spans), person=str(int(name["person"])))
+
+
+def _utkinect(files: _Files, hints: Hints) -> Iterator[Example]:
+    listing = files[0][0].with_name("actionLabel.txt")
+    sections = re.split(r"(s\d+_e\d+)", read_text(listing))
+    actions = dict(zip(sections[1::2], sections[2::2], strict=True))
+    for path, name in files:
+        if name["take"] not in actions:
+            raise InputError(f"{listing} has no labels for {path.name}")
+        recording = read_recording(path, hints)
+        origin = int(read_text(path).split(maxsplit=1)[0])
+        spans = []
+        for label, first, last in re.findall(r"(\w+): *(\d+) +(\d+)", actions[name["take"]]):
+            ids = _UTKINECT_CORRECTIONS.get((name["take"], label, first), first), last
+            spans.append(Span(label, *((int(i) - origin) / UTKINECT_IDS_PER_SECOND for i in ids)))
+        spans.sort(key=lambda span: span.start)
+        yield Example(recording, spans=tuple(spans), person=str(int(name["person"])))
+
+
+def _cad60(files: _Files, hints: Hints) -> Iterator[Example]:
+    for listing, _ in files:
+        person = listing.parent.name.removeprefix("data")
+        for stem, words in re.findall(r"^(\d+),([^,\n]+)", read_text(listing), re.MULTILINE):
+            recording = read_recording(listing.with_name(f"{stem}.txt"), hints)
+            yield Example(recording, "_".join(re.findall(r"\w+", words)), person=person)
+
+
+_CLIP = r"(?P<clip>a(?P<action>\d\d)_s(?P<person>\d\d)_e\d\d)"
+_SETS: dict[str, Callable[[_Files, Hints], Iterator[Example]]] = {
+    rf"{_CLIP}_realworld\.txt": partial(_numbered_clips, KARD),
+    rf"{_CLIP}_skeleton3D\.txt": partial(_numbered_clips, ACTION3D),
+    rf"{_CLIP}_skeleton\.txt": partial(_numbered_clips, DAILY),
+    r"Seq\d_(?P<person>\d+)\.csv": _precog,
+    r"joints_(?P<take>s(?P<person>\d\d)_e\d\d)\.txt": _utkinect,
+    r"activityLabel\.txt": _cad60,
+}
+
+
+def read_dataset(folder: Path, hints: Hints) -> list[Example]:
+    """The examples of the data set in `folder`, known by its file names; none if it is not one."""
+    paths = sorted([*folder.glob("*"), *folder.glob("*/activityLabel.txt")])
+    for pattern, reader in _SETS.items():
+        if files := [(path, name) for path in paths if (name := re.fullmatch(pattern, path.name))]:
+            return list(reader(files, hints))
+    return []

@@ -1,0 +1,49 @@
+"""What a user can say about a file that does not say it itself."""
+
+import math
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from skeleton_drivers.errors import InputError
+
+METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
+PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ticks": 10**7, "ns": 10**9}
+
+
+@dataclass(frozen=True, slots=True)
+class Hints:
+    """Each hint is optional, and wins over what a reader would work out.
+
+    Attributes:
+        units: Of the positions: `m`, `cm`, `mm` or `in`.
+        axes: The file's axes that become our x, y and z, such as `-x,-y,z` for an Azure Kinect.
+        rate: Frames a second. It replaces the file's own clock, if there is one.
+        time_unit: Of a table's time column: `s`, `ms`, `us`, `ticks` (100 ns) or `ns`.
+        layout: The order of the joints in a table that does not name them.
+        skeleton: The ASF file that an AMC file moves.
+    """
+
+    units: str | None = None
+    axes: str | None = None
+    rate: float | None = None
+    time_unit: str | None = None
+    layout: str | None = None
+    skeleton: Path | None = None
+
+    def __post_init__(self) -> None:
+        for option, value, known in (
+            ("--units", self.units, METRES),
+            ("--time-unit", self.time_unit, PER_SECOND),
+        ):
+            if value is not None and value not in known:
+                raise InputError(f"{option} is one of {', '.join(known)}, not {value!r}")
+        if self.axes is not None and not (
+            re.fullmatch(r"-?[xyz],-?[xyz],-?[xyz]", self.axes) and set("xyz") <= set(self.axes)
+        ):
+            raise InputError(f"--axes names x, y and z once each, like -x,-y,z, not {self.axes!r}")
+        if self.rate is not None and not 0 < self.rate < math.inf:
+            raise InputError(f"--rate is a number of frames a second above 0, not {self.rate}")
+
+
+NO_HINTS = Hints()
