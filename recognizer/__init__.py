@@ -1,1 +1,32 @@
 """Recognises what each person in front of a skeleton sensor is doing, as it happens."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from recognizer.core.following import Following as Following
+    from recognizer.core.following import Zone as Zone
+    from recognizer.core.model import Model as Model
+    from recognizer.core.recognizer import Recognizer as Recognizer
+    from recognizer.storage import load_model as load_model
+    from recognizer.storage import save_model as save_model
+
+# Imported on first use, so that a subscriber or `--help` does not wait for Numba.
+_HOMES = {
+    "Following": "core.following",
+    "Model": "core.model",
+    "Recognizer": "core.recognizer",
+    "Zone": "core.following",
+    "load_model": "storage",
+    "save_model": "storage",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)

@@ -8,6 +8,9 @@ from skeleton_drivers.recording import Recording
 BACKGROUND = "none"
 """The label of movement to stay silent on."""
 
+UNSURE = "?"
+"""The label of movement that is too close to call: an event there is neither right nor wrong."""
+
 MAX_LABEL_LENGTH = 64
 
 

@@ -10,6 +10,8 @@ from recognizer.core.compiled import Floats
 from recognizer.core.track import whole_clip
 from skeleton_drivers import Recording
 
+MAX_LABELS = 256
+
 Arrays = Mapping[str, NDArray[Any]]
 
 

@@ -1,0 +1,4 @@
+from recognizer.cli import main
+
+if __name__ == "__main__":
+    main()

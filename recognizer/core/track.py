@@ -1,0 +1,291 @@
+"""Turns one person's frames, as irregular and patchy as they come, into whole poses at one rate."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recognizer.core.body import (
+    AT_REST,
+    HEAD,
+    JOINT_COUNT,
+    LEFT_ANKLE,
+    LEFT_ELBOW,
+    LEFT_HIP,
+    LEFT_KNEE,
+    LEFT_SHOULDER,
+    LEFT_WRIST,
+    NECK,
+    RIGHT_ANKLE,
+    RIGHT_ELBOW,
+    RIGHT_HIP,
+    RIGHT_KNEE,
+    RIGHT_SHOULDER,
+    RIGHT_WRIST,
+    TORSO,
+)
+from recognizer.core.compiled import Doubles, Floats, Ints, kernel
+from skeleton_drivers import InputError, Recording
+from skeleton_drivers.layouts import standard_sources
+
+LOST_AFTER = 0.75
+"""Seconds without a usable frame after which a person is gone. Shorter gaps are interpolated."""
+
+UNUSABLE = -1
+
+_FARTHEST = 1e5  # a coordinate beyond this is garbage in any unit
+_FEWEST_JOINTS = 3
+_SETTLE = 0.5  # seconds in which a hidden limb sinks back to rest
+_EARLY = 0.1  # of a period: a frame this much before a tick serves it, so rounding delays nothing
+_JUMP, _TOP_SPEED = 0.6, 12.0  # the most that a trunk moves, in its lengths: at once, and a second
+_GLITCH = 0.1  # seconds for which a flip or jump is disbelieved
+_LIVELY = 0.5  # seconds over which recent movement is summed
+
+_ORIGIN, _TICKS, _TIME = range(3)  # fields of a clock
+_NOW, _BEFORE = range(2)  # rows of the held poses
+_RECENT, _TOTAL = range(2)  # rows of the movement
+
+# Parents come before their children.
+_HANGING = np.array(
+    [
+        *[(HEAD, NECK), (LEFT_HIP, LEFT_SHOULDER), (RIGHT_HIP, RIGHT_SHOULDER)],
+        *[(LEFT_ELBOW, LEFT_SHOULDER), (LEFT_WRIST, LEFT_ELBOW)],
+        *[(RIGHT_ELBOW, RIGHT_SHOULDER), (RIGHT_WRIST, RIGHT_ELBOW)],
+        *[(LEFT_KNEE, LEFT_HIP), (LEFT_ANKLE, LEFT_KNEE)],
+        *[(RIGHT_KNEE, RIGHT_HIP), (RIGHT_ANKLE, RIGHT_KNEE)],
+    ]
+)
+_TRUNK = np.array([LEFT_SHOULDER, RIGHT_SHOULDER, LEFT_HIP, RIGHT_HIP, NECK, TORSO])
+
+
+@kernel
+def _gather(joints: Floats, sources: Ints, pose: Floats) -> int:
+    """Maps a sensor's joints onto ours, NaN where missing. Returns how many are there."""
+    found = 0
+    for joint in range(JOINT_COUNT):
+        x = y = z = 0.0
+        count = 0
+        for slot in range(sources.shape[1]):
+            source = sources[joint, slot]
+            if source < 0:
+                break
+            size = abs(joints[source, 0]) + abs(joints[source, 1]) + abs(joints[source, 2])
+            if not 0 < size < _FARTHEST:  # sensors write zeros for what they do not see
+                count = 0
+                break
+            x += joints[source, 0]
+            y += joints[source, 1]
+            z += joints[source, 2]
+            count += 1
+        share = 1 / count if count else np.nan
+        pose[joint, 0], pose[joint, 1], pose[joint, 2] = x * share, y * share, z * share
+        found += count > 0
+    return found
+
+
+@kernel
+def _complete(pose: Floats, before: Floats, kept: float) -> bool:
+    """Fills missing joints: the trunk moves as one, and limbs keep `kept` of their last posture."""
+    for axis in range(3):
+        shift, seen = 0.0, 0
+        for joint in _TRUNK:
+            if not math.isnan(pose[joint, axis]):
+                shift += pose[joint, axis] - before[joint, axis]
+                seen += 1
+        if not seen:
+            return False
+        for joint in (LEFT_SHOULDER, RIGHT_SHOULDER, NECK, TORSO):
+            if math.isnan(pose[joint, axis]):
+                pose[joint, axis] = before[joint, axis] + shift / seen
+        for row in range(len(_HANGING)):
+            joint, parent = _HANGING[row, 0], _HANGING[row, 1]
+            if math.isnan(pose[joint, axis]):
+                last = before[joint, axis] - before[parent, axis]
+                rest = AT_REST[joint, axis] - AT_REST[parent, axis]
+                pose[joint, axis] = pose[parent, axis] + kept * last + (1 - kept) * rest
+    return True
+
+
+@kernel
+def _is_glitch(pose: Floats, before: Floats, elapsed: float) -> bool:
+    """Whether the body has turned about or jumped faster than a person can."""
+    facing = moved = trunk = 0.0
+    for axis in range(3):
+        facing += (pose[RIGHT_SHOULDER, axis] - pose[LEFT_SHOULDER, axis]) * (
+            before[RIGHT_SHOULDER, axis] - before[LEFT_SHOULDER, axis]
+        )
+        moved += (pose[TORSO, axis] - before[TORSO, axis]) ** 2
+        trunk += (before[LEFT_SHOULDER, axis] - before[LEFT_HIP, axis]) ** 2
+    return facing < 0 or moved > trunk * max(_JUMP, _TOP_SPEED * elapsed) ** 2
+
+
+@kernel
+def _advance(
+    time: float,
+    joints: Floats,
+    sources: Ints,
+    rate: float,
+    clock: Doubles,
+    held: Floats,
+    movement: Doubles,
+    poses: Floats,
+) -> int:
+    now, before = held[_NOW], held[_BEFORE]
+    fresh = math.isnan(clock[_TIME])
+    elapsed = 0.0 if fresh else time - clock[_TIME]
+    found = _gather(joints, sources, now)
+    if found < _FEWEST_JOINTS:
+        return UNUSABLE
+    if found < JOINT_COUNT and not _complete(now, before, math.exp(-elapsed / _SETTLE)):
+        return UNUSABLE
+    if fresh:
+        clock[_ORIGIN], clock[_TICKS] = time, 0
+    elif elapsed < _GLITCH and _is_glitch(now, before, elapsed):
+        return 0
+
+    count = 0
+    while count < len(poses):
+        ahead = time - clock[_ORIGIN] - clock[_TICKS] / rate
+        if ahead < -_EARLY / rate:
+            break
+        back = np.float32(min(max(ahead / elapsed, 0.0), 1.0) if elapsed > 0 else 0.0)
+        for joint in range(JOINT_COUNT):
+            for axis in range(3):
+                step = now[joint, axis] - before[joint, axis]
+                poses[count, joint, axis] = now[joint, axis] - back * step
+        clock[_TICKS] += 1
+        count += 1
+
+    fade = math.exp(-elapsed / _LIVELY)
+    for joint in range(JOINT_COUNT):
+        squared = 0.0
+        for axis in range(3):
+            squared += (now[joint, axis] - before[joint, axis]) ** 2
+            before[joint, axis] = now[joint, axis]
+        effort = squared / elapsed if elapsed > 0 else 0.0
+        movement[_RECENT, joint] = fade * movement[_RECENT, joint] + effort
+        movement[_TOTAL, joint] += effort
+    clock[_TIME] = time
+    return count
+
+
+class Track:
+    """One person between two long gaps.
+
+    Attributes:
+        poses: (n, 15, 3); `advance` says how many of them it has just written.
+    """
+
+    __slots__ = ("_clock", "_held", "_movement", "_rate", "poses")
+
+    def __init__(self, rate: float) -> None:
+        self._rate = float(rate)
+        self._clock = np.full(3, np.nan)
+        self._held = np.stack([AT_REST, AT_REST])
+        self._movement = np.zeros((2, JOINT_COUNT))
+        self.poses = np.empty((math.ceil((LOST_AFTER + _GLITCH) * rate) + 2, JOINT_COUNT, 3), "f4")
+
+    def advance(self, time: float, joints: Floats, sources: Ints) -> int:
+        """Takes a body's `joints` and their `standard_sources`; counts new poses, or `UNUSABLE`."""
+        return _advance(
+            time, joints, sources, self._rate, self._clock, self._held, self._movement, self.poses
+        )
+
+    @property
+    def pose(self) -> Floats:
+        """(15, 3) as last seen."""
+        pose: Floats = self._held[_BEFORE]
+        return pose
+
+    @property
+    def recent_movement(self) -> Doubles:
+        """(15,) each joint's squared speed, summed over the last half second or so."""
+        recent: Doubles = self._movement[_RECENT]
+        return recent
+
+    @property
+    def total_movement(self) -> Doubles:
+        """(15,) the same, summed since the track began."""
+        total: Doubles = self._movement[_TOTAL]
+        return total
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Stretch:
+    """One track's poses, (n, 15, 3), the first `start` seconds after its recording began."""
+
+    body: int
+    start: float
+    poses: Floats
+
+
+@kernel
+def _follow(
+    times: Doubles,
+    joints: Floats,
+    rows: NDArray[np.intp],
+    sources: Ints,
+    rate: float,
+    clock: Doubles,
+    held: Floats,
+    movement: Doubles,
+    poses: Floats,
+) -> tuple[int, int]:
+    """Advances through `rows` until the person is lost. Returns the rows used and poses made."""
+    made, seen = 0, times[rows[0]]
+    for used, row in enumerate(rows):
+        if times[row] - seen > LOST_AFTER:
+            return used, made
+        count = _advance(
+            times[row], joints[row], sources, rate, clock, held, movement, poses[made:]
+        )
+        if count != UNUSABLE:
+            made, seen = made + count, times[row]
+    return len(rows), made
+
+
+def stretches(recording: Recording, rate: float) -> list[Stretch]:
+    """Every track of a recording, with the poses that a live run would see."""
+    times = recording.row_times - recording.times[:1].sum()
+    joints = np.require(recording.joints, np.float32, ["C", "W"])
+    sources = standard_sources(recording.layout)
+    order = np.argsort(recording.ids, kind="stable")
+    ids, firsts = np.unique(recording.ids[order], return_index=True)
+    found = []
+    for body, rows in zip(ids.tolist(), np.split(order, firsts)[1:], strict=True):
+        seconds = np.clip(np.diff(times[rows]), 0, LOST_AFTER).sum()
+        poses = np.empty((int(seconds * rate) + len(rows) + 1, JOINT_COUNT, 3), np.float32)
+        while len(rows):
+            track = Track(rate)
+            state = track._clock, track._held, track._movement
+            used, made = _follow(times, joints, rows, sources, float(rate), *state, poses)
+            if made:
+                found.append(Stretch(body, float(track._clock[_ORIGIN]), poses[:made].copy()))
+            rows = rows[used:]
+    return sorted(found, key=lambda stretch: stretch.start)
+
+
+def performer(recording: Recording, rate: float) -> list[Stretch]:
+    """The tracks of the person whom a recording is about.
+
+    Of people in view together, that is the one seen longest. A new id that takes over after a
+    gap counts as the same person.
+    """
+    kept: list[Stretch] = []
+    for stretch in sorted(stretches(recording, rate), key=lambda found: -len(found.poses)):
+        end = stretch.start + (len(stretch.poses) - 1) / rate
+        if all(
+            end < other.start or other.start + (len(other.poses) - 1) / rate < stretch.start
+            for other in kept
+        ):
+            kept.append(stretch)
+    return sorted(kept, key=lambda stretch: stretch.start)
+
+
+def whole_clip(clip: Recording, rate: float) -> Floats:
+    """The performer's poses, (n, 15, 3), with any long gaps closed up."""
+    found = performer(clip, rate)
+    if not found:
+        raise InputError(f"{clip.source or 'the clip'}: no frame holds a usable body")
+    return np.concatenate([stretch.poses for stretch in found])

@@ -1,0 +1,53 @@
+"""Finds, reads and writes model files."""
+
+import os
+import uuid
+from pathlib import Path
+
+import skeleton_models
+from recognizer.core.model import Model
+from recognizer.storage.format import MAX_MODEL_BYTES, model_from_bytes, model_to_bytes
+from skeleton_drivers import InputError
+
+SUFFIX = ".safetensors"
+
+SHIPPED = {name: skeleton_models.FOLDER / f"{name}{SUFFIX}" for name in skeleton_models.NAMES}
+"""The path of each model that comes with the package."""
+
+
+def load_model(
+    model: str | os.PathLike[str] = skeleton_models.DEFAULT, folder: Path | None = None
+) -> Model:
+    """Loads a file, with or without its suffix; else a name in `folder`; else a shipped model."""
+    given = os.fspath(model)
+    paths = [Path(given), Path(given + SUFFIX)]
+    if folder is not None:
+        paths.append(folder / (given + SUFFIX))
+    if given in SHIPPED:
+        paths.append(SHIPPED[given])
+    for path in paths:
+        if path.is_file():
+            with path.open("rb") as file:
+                data = file.read(min(path.stat().st_size, MAX_MODEL_BYTES + 1))
+            return model_from_bytes(data, path.name.removesuffix(SUFFIX))
+    names = [*SHIPPED, *(path.stem for path in (folder.glob(f"*{SUFFIX}") if folder else ()))]
+    raise InputError(f"there is no model {given!r}: give a file, or one of {', '.join(names)}")
+
+
+def save_model(model: Model, path: str | os.PathLike[str]) -> None:
+    write_whole(Path(path), model_to_bytes(model))
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """After a crash or a full disk, `path` holds either all of `data` or what it held before."""
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""How each method in `recognizer.methods` is fitted."""
