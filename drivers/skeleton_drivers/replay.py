@@ -1,0 +1,183 @@
+"""Frames that already exist, played at a chosen speed."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skeleton_drivers.clock import BREAK
+from skeleton_drivers.errors import InputError
+from skeleton_drivers.frame import Frame
+from skeleton_drivers.source import Health
+
+if TYPE_CHECKING:
+    from skeleton_drivers.files import Hints
+
+MAX_SPEED = math.inf
+_NAP = 0.05  # the longest sleep, in seconds; unlike a lock's timeout, sleep is precise on Windows
+
+
+class Playback:
+    """A source that hands out `frames` when each is due, or without waiting at `MAX_SPEED`.
+
+    Deadlines are absolute, so lateness does not add up. Any thread may set `speed` and `paused`.
+    """
+
+    def __init__(self, name: str, frames: Iterable[Frame], speed: float = 1.0) -> None:
+        self.name = name
+        self.speed = speed
+        self.paused = False
+        self._frames = frames
+        self._health = Health("waiting")
+        self._closed = False
+        self._pace: float | None = None  # the speed for which `_zero` holds
+        self._zero = 0.0  # when, by perf_counter, the time 0 was due
+        self._reached = 0.0
+
+    @property
+    def speed(self) -> float:
+        """Seconds of frames played in a second."""
+        return self._speed
+
+    @speed.setter
+    def speed(self, speed: float) -> None:
+        if not speed > 0:
+            raise InputError(f"the speed must be above 0, not {speed}")
+        self._speed = speed
+
+    def __iter__(self) -> Iterator[Frame]:
+        self._health = Health("running")
+        try:
+            yield from self._play()
+        except (InputError, OSError) as error:
+            self._health = Health("ended", str(error))
+            raise
+        self._health = Health("ended")
+
+    def health(self) -> Health:
+        if self._closed:
+            return Health("ended", self._health.detail)
+        return Health("running", "paused") if self.paused else self._health
+
+    def close(self) -> None:
+        self._closed = True
+
+    def _play(self) -> Iterator[Frame]:
+        for index, frame in enumerate(self._frames):
+            if index == 0:
+                self._begin(frame.time)
+            if not self._wait(frame.time):
+                return
+            frame.source = self.name
+            yield frame
+
+    def _begin(self, position: float) -> None:
+        self._reached, self._pace = position, None
+
+    def _interrupted(self) -> bool:
+        return self._closed
+
+    def _wait(self, position: float) -> bool:
+        """Sleeps until the frame at `position` seconds is due. False if that was interrupted."""
+        while not self._interrupted():
+            speed = self._speed
+            if self.paused:
+                self._pace = None
+                time.sleep(_NAP)
+                continue
+            now = time.perf_counter()
+            if speed != self._pace:
+                self._pace, self._zero = speed, now - self._reached / speed
+            remaining = self._zero + position / speed - now
+            if remaining <= 0:
+                self._reached = position
+                return True
+            self._reached = (now - self._zero) * speed
+            time.sleep(min(remaining, _NAP))
+        return False
+
+
+class Replay(Playback):
+    """A recording as a source that can be paused, looped and moved about in, from any thread.
+
+    Frames keep the file's times until the first seek or loop. At each of those, `on_jump` is
+    called on the iterating thread, between two frames, and time leaps forward by `BREAK`.
+
+    Attributes:
+        duration: Seconds from the first frame to the last.
+        position: Seconds from the first frame to the one played last.
+    """
+
+    def __init__(
+        self,
+        path: str | Path,
+        *,
+        speed: float = 1.0,
+        loop: bool = False,
+        hints: "Hints | None" = None,
+        on_jump: Callable[[], object] = lambda: None,
+    ) -> None:
+        super().__init__(str(path), RecordedFrames(path, hints), speed)
+        self.loop = loop
+        self.on_jump = on_jump
+        self.position = 0.0
+        self._seeks: deque[float] = deque(maxlen=1)
+        times = (frame.time for frame in self._frames)
+        first = next(times, None)
+        if first is None:
+            raise InputError(f"{path}: there are no frames")
+        self._first = first
+        self.duration = max(times, default=first) - first
+
+    def seek(self, position: float) -> None:
+        """Goes on from the first frame at or after `position`, which is played even if paused."""
+        if not 0 <= position <= self.duration:
+            raise InputError(
+                f"{self.name}: cannot seek to {position} s; it lasts {self.duration:g} s"
+            )
+        self._seeks.append(position)
+
+    def _interrupted(self) -> bool:
+        return self._closed or bool(self._seeks)
+
+    def _play(self) -> Iterator[Frame]:
+        latest: float | None = None
+        while not self._closed:
+            sought = bool(self._seeks)
+            start = self._seeks.pop() if sought else 0.0
+            if latest is not None:
+                self.on_jump()
+            shift = None
+            for frame in self._frames:
+                position = frame.time - self._first
+                if position < start:
+                    continue
+                if shift is None:
+                    shift = 0.0 if latest is None else latest + BREAK - frame.time
+                    self._begin(position)
+                if not sought and not self._wait(position):
+                    break
+                sought, self.position = False, position
+                latest = frame.time = frame.time + shift
+                yield frame
+            if shift is None or not (self._seeks or self.loop):
+                return
+            if self.duration == 0:  # a single frame has no interval to set the pace of a loop
+                self._wait(_NAP)
+
+
+class RecordedFrames:
+    """The frames of a file of any kind, read afresh for each iteration."""
+
+    def __init__(self, path: str | Path, hints: "Hints | None") -> None:
+        self._path = path
+        self._hints = hints
+
+    def __iter__(self) -> Iterator[Frame]:
+        from skeleton_drivers.files import Hints, read_frames
+
+        for frame in read_frames(Path(self._path), self._hints or Hints()):
+            frame.source = str(self._path)
+            yield frame

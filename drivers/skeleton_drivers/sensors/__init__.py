@@ -1,0 +1,1 @@
+"""Live sources: depth sensors, and frames that come over the network."""

@@ -1,0 +1,152 @@
+"""Receives frames over ZeroMQ, from one sender at a time on each address."""
+
+import math
+import selectors
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from time import perf_counter
+
+import zmq
+
+from skeleton_drivers.clock import SILENCE
+from skeleton_drivers.errors import InputError
+from skeleton_drivers.frame import Frame
+from skeleton_drivers.security import Endpoint, Security
+from skeleton_drivers.sensors.live import LiveSource
+from skeleton_drivers.wire import MAX_FRAME_BYTES, decode_frame
+
+BACKLOG = 64
+"""How many waiting frames are kept when the reader is behind. Older ones are dropped."""
+
+MAX_RATE = 1000
+"""Frames taken from one address in a second. More are dropped."""
+
+_TURN = 4 * BACKLOG  # messages read from one socket before the others have their turn
+_HANG_UP_BYTES = 4 * MAX_FRAME_BYTES  # ZeroMQ disconnects a sender rather than read more
+_HEARTBEAT_MS = 5000
+_WAKE_SECONDS = 0.2
+_NOBLOCK = int(zmq.NOBLOCK)
+_SECOND_SENDER = "two senders use this address, and the second is ignored; give each its own port"
+
+
+class NetworkSource(LiveSource):
+    """Listens on `tcp://HOST:PORT`. Iterate over it, or give many to one `Receiver`.
+
+    Attributes:
+        address: Where it listens, with the port that was chosen if the given one was 0.
+        dropped: How many frames were dropped, past `BACKLOG` or `MAX_RATE`.
+    """
+
+    def __init__(self, address: str, security: Security | None = None) -> None:
+        keyed = security is not None and security.keys is not None
+        super().__init__(address, f"no sender {'with an allowed key ' * keyed}is sending frames")
+        self._endpoint = Endpoint(zmq.ROUTER, security)
+        self._socket = self._endpoint.socket
+        self._socket.linger = 0
+        self._socket.maxmsgsize = _HANG_UP_BYTES
+        self._socket.rcvhwm = _TURN
+        self._socket.router_mandatory = True
+        self._socket.heartbeat_ivl = _HEARTBEAT_MS
+        self.address = self._endpoint.bind(address)
+        self.dropped = 0
+        self._descriptor = self._socket.fileno()
+        self._lock = threading.RLock()
+        self._sender = b""
+        self._heard = self._answered = self._second = -math.inf
+        self._allowance = 0
+
+    def __iter__(self) -> Iterator[Frame]:
+        receiver = Receiver([self])
+        try:
+            while not self._closed:
+                yield from receiver.poll(_WAKE_SECONDS)
+        finally:
+            receiver.close()
+
+    def close(self) -> None:
+        super().close()
+        with self._lock:
+            self._endpoint.close()
+
+    def _receive(self, frames: list[Frame]) -> bool:
+        """Adds the waiting frames to `frames`. True if the socket must be read again unasked."""
+        with self._lock:
+            try:
+                return self._read(frames)
+            except zmq.ZMQError:
+                if self._closed:
+                    return False
+                raise
+
+    def _read(self, frames: list[Frame]) -> bool:
+        socket = self._socket
+        waiting: deque[tuple[bytes, bytes]] = deque(maxlen=BACKLOG)
+        count = 0
+        with suppress(zmq.Again):
+            while count < _TURN:
+                sender, data = socket.recv(_NOBLOCK), socket.recv(_NOBLOCK)
+                while socket.get(zmq.RCVMORE):
+                    data = socket.recv(_NOBLOCK)
+                waiting.append((sender, data))
+                count += 1
+        self.dropped += count - len(waiting)
+        now, again = perf_counter(), count == _TURN
+        if now - self._second >= 1:
+            self._second, self._allowance = now, MAX_RATE
+        for sender, data in waiting:
+            # Sending can use up the socket's signal, so it is read again after any answer.
+            again |= sender != self._sender
+            try:
+                if sender != self._sender:
+                    self._hand_over(sender, now)
+                if self._allowance == 0:
+                    self.dropped += 1
+                    continue
+                self._allowance -= 1
+                frames.append(self._admit(decode_frame(data), now))
+                self._heard = now
+            except InputError as error:
+                self._refuse(str(error))
+                if now - self._answered > SILENCE:
+                    self._answered, again = now, True
+                    self._answer(sender, str(error))
+        return again
+
+    def _hand_over(self, sender: bytes, now: float) -> None:
+        """Gives the address to a new sender, if the old one has gone or fallen silent."""
+        if now - self._heard <= SILENCE and self._answer(self._sender, ""):
+            raise InputError(_SECOND_SENDER)
+        self._sender = sender
+        self._clock.restart()
+
+    def _answer(self, sender: bytes, text: str) -> bool:
+        """Tells a sender why it is refused, or nothing. Returns whether it is still connected."""
+        try:
+            self._socket.send_multipart([sender, text.encode()], _NOBLOCK)
+        except zmq.ZMQError as error:
+            return error.errno == zmq.EAGAIN
+        return True
+
+
+class Receiver:
+    """Lets one thread wait on many network sources, at a cost that does not grow with them."""
+
+    def __init__(self, sources: Iterable[NetworkSource]) -> None:
+        self._selector = selectors.DefaultSelector()
+        self._unread = [source for source in sources if not source._closed]
+        for source in self._unread:
+            self._selector.register(source._descriptor, selectors.EVENT_READ, source)
+
+    def poll(self, timeout: float) -> list[Frame]:
+        """The frames that have come, waiting up to `timeout` seconds. It may return none sooner."""
+        ready, frames = self._unread, list[Frame]()
+        with suppress(OSError):  # Windows fails the wait if a source is closed meanwhile
+            ready += [key.data for key, _ in self._selector.select(0 if ready else timeout)]
+        self._unread = [source for source in dict.fromkeys(ready) if source._receive(frames)]
+        return frames
+
+    def close(self) -> None:
+        """Leaves the sources open. Close it before them, on the thread that polls."""
+        self._selector.close()

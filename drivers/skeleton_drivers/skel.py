@@ -1,0 +1,107 @@
+"""The `.skel` recording: a header, then frames as on the wire, and only ever appended to."""
+
+import math
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO, Self
+
+import msgpack
+
+from skeleton_drivers.errors import InputError
+from skeleton_drivers.frame import Frame
+from skeleton_drivers.wire import MAX_FRAME_BYTES, encode_frame, frame_of
+
+VERSION = 1
+_FORMAT = "skel"
+_READ_BYTES = 64 * 1024
+
+
+class SkelWriter:
+    """Writes the frames of one source. Each reaches the system at once, so a kill loses none.
+
+    `frames` counts those written. Use it as a context manager, or call `close`.
+    """
+
+    def __init__(self, path: str | Path, *, overwrite: bool = False) -> None:
+        self.path = Path(path)
+        self.frames = 0
+        self._latest = -math.inf
+        try:
+            self._file = self.path.open("wb" if overwrite else "xb")
+        except FileExistsError:
+            raise InputError(f"{path} already exists; choose another name") from None
+        self._append(msgpack.packb({"format": _FORMAT, "v": VERSION, "created": time.time()}))
+
+    def write(self, frame: Frame) -> None:
+        """Appends a frame. If the disk refuses, raises `OSError` and closes a readable file."""
+        if frame.time < self._latest:
+            raise InputError(f"{self.path}: time runs back from {self._latest} to {frame.time}")
+        self._append(encode_frame(frame))
+        self._latest = frame.time
+        self.frames += 1
+
+    def close(self) -> None:
+        with self._file:
+            if not self._file.closed and self.path.is_file():
+                os.fsync(self._file)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _append(self, data: bytes) -> None:
+        try:
+            self._file.write(data)
+            self._file.flush()
+        except OSError as error:
+            with suppress(OSError):
+                self._file.close()
+            cause = f"{error.strerror}; the recording stopped and keeps its {self.frames} frames"
+            raise OSError(error.errno, cause, str(self.path)) from error
+
+
+def read_skel(path: str | Path) -> Iterator[Frame]:
+    """Streams a recording in constant memory. A cut-off file ends at its last whole frame."""
+    source = str(path)
+    with Path(path).open("rb") as file:
+        messages = msgpack.Unpacker(
+            file, use_list=False, read_size=_READ_BYTES, max_buffer_size=2 * MAX_FRAME_BYTES
+        )
+        _check_header(messages, source)
+        count, latest, offset = 0, -math.inf, messages.tell()
+        try:
+            for message in messages:
+                frame = frame_of(message, source)
+                if frame.time < latest:
+                    raise InputError(f"time runs back from {latest} to {frame.time}")
+                count, latest, offset = count + 1, frame.time, messages.tell()
+                yield frame
+        except (ValueError, msgpack.UnpackException) as error:
+            if not _is_blank_from(file, messages.tell() - 1):
+                cause = error if isinstance(error, InputError) else "this is not msgpack"
+                raise InputError(
+                    f"{source}: frame {count + 1}, at byte {offset}, is damaged: {cause}"
+                ) from None
+
+
+def _check_header(messages: msgpack.Unpacker, source: str) -> None:
+    try:
+        header = messages.unpack()
+    except (ValueError, msgpack.UnpackException):
+        header = None
+    if type(header) is not dict or header.get("format") != _FORMAT:
+        raise InputError(f"{source}: not a .skel recording, since it does not start with a header")
+    if (version := header.get("v")) != VERSION:
+        found = version if type(version) is int else "unknown"
+        raise InputError(f"{source}: .skel version {found}; this release reads version {VERSION}")
+
+
+def _is_blank_from(file: BinaryIO, offset: int) -> bool:
+    """Whether only zeros follow, which is how a power cut leaves a file that was growing."""
+    file.seek(offset)
+    return not any(block.strip(b"\0") for block in iter(lambda: file.read(_READ_BYTES), b""))
