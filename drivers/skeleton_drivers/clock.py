@@ -4,8 +4,8 @@ import math
 
 from skeleton_drivers.errors import InputError
 
-SILENCE = 1.0
-"""Seconds without a frame after which a live source counts as lost."""
+SILENCE = 0.75
+"""Seconds without a frame after which a live source counts as lost, as its people do."""
 
 BREAK = 2.0
 """Seconds that time leaps where frames do not continue one another, so that no track spans it."""

@@ -15,7 +15,7 @@ from skeleton_drivers.source import Health
 if TYPE_CHECKING:
     from skeleton_drivers.files import Hints
 
-MAX_SPEED = math.inf
+MIN_SPEED, MAX_SPEED = 0.001, math.inf
 _NAP = 0.05  # the longest sleep, in seconds; unlike a lock's timeout, sleep is precise on Windows
 
 
@@ -43,8 +43,8 @@ class Playback:
 
     @speed.setter
     def speed(self, speed: float) -> None:
-        if not speed > 0:
-            raise InputError(f"the speed must be above 0, not {speed}")
+        if not speed >= MIN_SPEED:
+            raise InputError(f"the speed must be at least {MIN_SPEED}, not {speed}")
         self._speed = speed
 
     def __iter__(self) -> Iterator[Frame]:
@@ -119,7 +119,12 @@ class Replay(Playback):
         hints: "Hints | None" = None,
         on_jump: Callable[[], object] = lambda: None,
     ) -> None:
-        super().__init__(str(path), RecordedFrames(path, hints), speed)
+        from skeleton_drivers.files import Hints, read_recording
+
+        # Other formats are too slow to read again for each seek, so they are kept in memory.
+        streams = Path(path).suffix.lower() == ".skel"
+        frames = RecordedFrames(path, hints) if streams else read_recording(path, hints or Hints())
+        super().__init__(str(path), frames, speed)
         self.loop = loop
         self.on_jump = on_jump
         self.position = 0.0
@@ -159,7 +164,7 @@ class Replay(Playback):
                     self._begin(position)
                 if not sought and not self._wait(position):
                     break
-                sought, self.position = False, position
+                sought, self.position, frame.source = False, position, self.name
                 latest = frame.time = frame.time + shift
                 yield frame
             if shift is None or not (self._seeks or self.loop):
@@ -178,6 +183,4 @@ class RecordedFrames:
     def __iter__(self) -> Iterator[Frame]:
         from skeleton_drivers.files import Hints, read_frames
 
-        for frame in read_frames(Path(self._path), self._hints or Hints()):
-            frame.source = str(self._path)
-            yield frame
+        return read_frames(self._path, self._hints or Hints())

@@ -1,5 +1,6 @@
 """ZeroMQ sockets that are safe by default: loopback only, unless keys or `insecure` say more."""
 
+import errno
 import ipaddress
 import re
 import threading
@@ -114,7 +115,7 @@ class Endpoint:
             verb = "listen on" if binding else "connect to"
             cause = {
                 zmq.EADDRINUSE: "the port is in use by another program",
-                zmq.ENODEV: "the host must be an IP address of this machine, or * for all",
+                errno.ENODEV: "the host must be an IP address of this machine, or * for all",
             }.get(error.errno or 0, zmq.strerror(error.errno or 0))
             raise InputError(f"cannot {verb} {address}: {cause}") from None
         except InputError:

@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from recognizer.cli import sensors
 from skeleton_drivers import InputError
 
 app = typer.Typer(
@@ -17,7 +18,7 @@ app = typer.Typer(
 _COMMANDS = {
     "Run": [],
     "Learn": [],
-    "Recordings": [],
+    "Recordings": [sensors.record, sensors.forward],
 }
 for panel, commands in _COMMANDS.items():
     for command in commands:

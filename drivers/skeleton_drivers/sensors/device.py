@@ -10,12 +10,12 @@ from skeleton_drivers.errors import InputError
 from skeleton_drivers.frame import Frame
 from skeleton_drivers.sensors.live import LiveSource
 
-_FIRST_RETRY, _LAST_RETRY = 0.5, 30.0  # seconds; the wait doubles from one to the other
-_NAP = 0.1
+_RETRIES = (0.5, 1, 2, 4, 8)  # seconds before each further attempt to open the sensor
+_NAP, _NAP_AFTER_BAD_FRAME = 0.1, 0.01
 
 
 class DeviceError(Exception):
-    """A sensor failed, in a user's words."""
+    """A sensor failed and must be opened again. The text is in a user's words."""
 
 
 class Device(Protocol):
@@ -42,39 +42,49 @@ class SensorSource(LiveSource):
         super().__init__(name, "the sensor is starting")
         self._connect = connect
         self._patience = patience
+        self._failures = 0
 
     def __iter__(self) -> Iterator[Frame]:
-        delay, failures = _FIRST_RETRY, 0
         while not self._closed:
-            began = perf_counter()
             try:
                 with closing(self._connect()) as device:
                     yield from self._read(device)
             except (Exception, SystemExit) as error:  # whatever a driver does, the daemon goes on
-                if self._arrival > began:
-                    delay, failures = _FIRST_RETRY, 0
-                failures += 1
-                cause = str(error) if isinstance(error, DeviceError) else repr(error)
-                self._explanation = f"{cause} (attempt {failures}; trying again in {delay:g} s)"
+                self._failures += 1
+                self._explanation = f"{_cause(error)} (attempt {self._failures}; trying again)"
                 self._report(self._explanation)
-            retry = perf_counter() + delay
+            retry = perf_counter() + _RETRIES[min(self._failures, len(_RETRIES)) - 1]
             while not self._closed and perf_counter() < retry:
                 sleep(_NAP)
-            delay = min(2 * delay, _LAST_RETRY)
 
     def _read(self, device: Device) -> Iterator[Frame]:
-        latest = perf_counter()
+        opened = perf_counter()
         while not self._closed:
-            try:
-                frame, now = device.read(), perf_counter()
-                if frame is not None:
-                    yield self._admit(frame, now)
-                    latest = now
-                    continue
-            except InputError as error:
-                self._refuse(str(error))
-            silence = perf_counter() - latest
+            if (frame := self._next(device)) is not None:
+                yield frame
+                continue
+            silence = perf_counter() - max(opened, self._arrival)
             if silence > self._patience:
                 raise DeviceError(device.explain())
             if silence > SILENCE / 2:
                 self._explanation = device.explain()
+
+    def _next(self, device: Device) -> Frame | None:
+        try:
+            frame = device.read()
+            if frame is None:
+                return None
+            self._admit(frame, perf_counter())
+        except DeviceError:
+            raise
+        except Exception as error:  # one bad frame is no reason to restart the sensor
+            self._refuse(f"a frame could not be read: {_cause(error)}")
+            sleep(_NAP_AFTER_BAD_FRAME)
+            return None
+        if self._failures:
+            self._failures, self._fault = 0, ""
+        return frame
+
+
+def _cause(error: BaseException) -> str:
+    return str(error) if isinstance(error, DeviceError | InputError) else repr(error)

@@ -3,10 +3,9 @@
 import math
 import selectors
 import threading
-from collections import deque
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from time import perf_counter
+from collections.abc import Callable, Iterable, Iterator
+from time import perf_counter, sleep
+from typing import cast
 
 import zmq
 
@@ -25,9 +24,10 @@ MAX_RATE = 1000
 
 _TURN = 4 * BACKLOG  # messages read from one socket before the others have their turn
 _HANG_UP_BYTES = 4 * MAX_FRAME_BYTES  # ZeroMQ disconnects a sender rather than read more
-_HEARTBEAT_MS = 5000
 _WAKE_SECONDS = 0.2
-_NOBLOCK = int(zmq.NOBLOCK)
+_EVENTS, _RCVMORE, _POLLIN = int(zmq.EVENTS), int(zmq.RCVMORE), int(zmq.POLLIN)
+_option = cast("Callable[[zmq.Socket[bytes], int], int]", zmq.Socket.get)
+_TOO_MANY = "frames come faster than they are taken, so the oldest are dropped"
 _SECOND_SENDER = "two senders use this address, and the second is ignored; give each its own port"
 
 
@@ -48,14 +48,14 @@ class NetworkSource(LiveSource):
         self._socket.maxmsgsize = _HANG_UP_BYTES
         self._socket.rcvhwm = _TURN
         self._socket.router_mandatory = True
-        self._socket.heartbeat_ivl = _HEARTBEAT_MS
+        self._socket.tcp_keepalive = 1
         self.address = self._endpoint.bind(address)
         self.dropped = 0
         self._descriptor = self._socket.fileno()
         self._lock = threading.RLock()
         self._sender = b""
-        self._heard = self._answered = self._second = -math.inf
-        self._allowance = 0
+        self._answered = self._allowed_at = -math.inf
+        self._allowance = 0.0
 
     def __iter__(self) -> Iterator[Frame]:
         receiver = Receiver([self])
@@ -81,32 +81,21 @@ class NetworkSource(LiveSource):
                 raise
 
     def _read(self, frames: list[Frame]) -> bool:
-        socket = self._socket
-        waiting: deque[tuple[bytes, bytes]] = deque(maxlen=BACKLOG)
-        count = 0
-        with suppress(zmq.Again):
-            while count < _TURN:
-                sender, data = socket.recv(_NOBLOCK), socket.recv(_NOBLOCK)
-                while socket.get(zmq.RCVMORE):
-                    data = socket.recv(_NOBLOCK)
-                waiting.append((sender, data))
-                count += 1
-        self.dropped += count - len(waiting)
-        now, again = perf_counter(), count == _TURN
-        if now - self._second >= 1:
-            self._second, self._allowance = now, MAX_RATE
-        for sender, data in waiting:
-            # Sending can use up the socket's signal, so it is read again after any answer.
-            again |= sender != self._sender
+        messages = self._drain()
+        now, again = perf_counter(), len(messages) == _TURN
+        self._allowance = min(MAX_RATE, self._allowance + (now - self._allowed_at) * MAX_RATE)
+        self._allowed_at = now
+        if (excess := len(messages) - min(BACKLOG, int(self._allowance))) > 0:
+            del messages[:excess]
+            self.dropped += excess
+            self._report(_TOO_MANY)
+        self._allowance -= len(messages)
+        for sender, data in messages:
             try:
                 if sender != self._sender:
+                    again = True  # sending can use up the socket's signal that there is more
                     self._hand_over(sender, now)
-                if self._allowance == 0:
-                    self.dropped += 1
-                    continue
-                self._allowance -= 1
                 frames.append(self._admit(decode_frame(data), now))
-                self._heard = now
             except InputError as error:
                 self._refuse(str(error))
                 if now - self._answered > SILENCE:
@@ -114,9 +103,19 @@ class NetworkSource(LiveSource):
                     self._answer(sender, str(error))
         return again
 
+    def _drain(self) -> list[tuple[bytes, bytes]]:
+        """The waiting messages, each as its sender and its last part."""
+        socket, messages = self._socket, list[tuple[bytes, bytes]]()
+        while len(messages) < _TURN and _option(socket, _EVENTS) & _POLLIN:
+            sender, data = socket.recv(), socket.recv()
+            while _option(socket, _RCVMORE):
+                data = socket.recv()
+            messages.append((sender, data))
+        return messages
+
     def _hand_over(self, sender: bytes, now: float) -> None:
         """Gives the address to a new sender, if the old one has gone or fallen silent."""
-        if now - self._heard <= SILENCE and self._answer(self._sender, ""):
+        if now - self._arrival <= SILENCE and self._answer(self._sender, ""):
             raise InputError(_SECOND_SENDER)
         self._sender = sender
         self._clock.restart()
@@ -124,7 +123,7 @@ class NetworkSource(LiveSource):
     def _answer(self, sender: bytes, text: str) -> bool:
         """Tells a sender why it is refused, or nothing. Returns whether it is still connected."""
         try:
-            self._socket.send_multipart([sender, text.encode()], _NOBLOCK)
+            self._socket.send_multipart([sender, text.encode()], zmq.NOBLOCK)
         except zmq.ZMQError as error:
             return error.errno == zmq.EAGAIN
         return True
@@ -142,11 +141,21 @@ class Receiver:
     def poll(self, timeout: float) -> list[Frame]:
         """The frames that have come, waiting up to `timeout` seconds. It may return none sooner."""
         ready, frames = self._unread, list[Frame]()
-        with suppress(OSError):  # Windows fails the wait if a source is closed meanwhile
-            ready += [key.data for key, _ in self._selector.select(0 if ready else timeout)]
+        ready += self._wait(0 if ready else timeout)
         self._unread = [source for source in dict.fromkeys(ready) if source._receive(frames)]
         return frames
 
     def close(self) -> None:
-        """Leaves the sources open. Close it before them, on the thread that polls."""
+        """Leaves the sources open. Call it on the thread that polls."""
         self._selector.close()
+
+    def _wait(self, timeout: float) -> list[NetworkSource]:
+        try:
+            return [key.data for key, _ in self._selector.select(timeout)]
+        except OSError:  # Windows refuses to wait on a closed socket, or on none at all
+            closed = [key for key in self._selector.get_map().values() if key.data._closed]
+            for key in closed:
+                self._selector.unregister(key.fileobj)
+            if not closed:
+                sleep(timeout)
+            return []

@@ -10,7 +10,7 @@ from skeleton_drivers.security import Endpoint, Security
 from skeleton_drivers.wire import encode_frame
 
 _QUEUE = 64  # frames
-_HEARTBEAT_MS = 2000
+_GIVE_UP_MS = 5000  # without an acknowledgement, before connecting afresh
 _MAX_ANSWER_BYTES = 4096
 
 
@@ -28,7 +28,7 @@ class Sender:
         self._socket.immediate = True
         self._socket.sndhwm = _QUEUE
         self._socket.maxmsgsize = _MAX_ANSWER_BYTES
-        self._socket.heartbeat_ivl = _HEARTBEAT_MS
+        self._socket.tcp_maxrt = _GIVE_UP_MS
         self._endpoint.connect(address)
         self.sent = self.dropped = 0
 

@@ -1,0 +1,127 @@
+"""Commands that take a source's frames elsewhere: to a file, or to another machine."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from itertools import takewhile
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from skeleton_drivers import Frame, InputError, Replay, SkelWriter, Source, open_source
+from skeleton_drivers.opening import is_live
+
+_REPORT_SECONDS = 0.5
+_QUIET_SECONDS = 10.0  # between two reports of refused frames
+
+SourceName = Annotated[
+    str,
+    typer.Argument(
+        metavar="SOURCE", help="kinect2, azure, simulated, tcp://HOST:PORT to listen on, or a file."
+    ),
+]
+Keys = Annotated[
+    Path | None,
+    typer.Option(metavar="FOLDER", help="CURVE keys, from `recognizer keys`, for the network."),
+]
+Insecure = Annotated[
+    bool, typer.Option("--insecure", help="Allow addresses beyond this machine without keys.")
+]
+
+
+def record(
+    source: SourceName,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="A .skel file.")],
+    seconds: Annotated[
+        float | None, typer.Option(min=0, help="Stop this long after the first frame.")
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
+    keys: Keys = None,
+    insecure: Insecure = False,
+) -> None:
+    """Save a source's frames, until it ends or you press Ctrl-C."""
+    from skeleton_drivers.security import Security
+
+    if output.suffix.lower() != ".skel":
+        raise InputError(f"{output}: a recording's name ends in .skel; `convert` makes CSV from it")
+    if not is_live(source) and output.exists() and output.samefile(source):
+        raise InputError(f"{output} is the source itself; choose another name")
+    with (
+        closing(open_source(source, security=Security(keys, insecure))) as opened,
+        SkelWriter(output, overwrite=overwrite) as writer,
+        _watching(opened),
+    ):
+        for frame in opened if seconds is None else _first(seconds, opened):
+            writer.write(frame)
+    _say(f"{output}: {writer.frames} frames recorded")
+
+
+def forward(
+    source: SourceName,
+    to: Annotated[str, typer.Option(metavar="ADDRESS", help="The tcp://HOST:PORT being served.")],
+    keys: Keys = None,
+    insecure: Insecure = False,
+) -> None:
+    """Send a source's frames to a daemon on another machine. A file plays in real time."""
+    from skeleton_drivers.security import Security
+    from skeleton_drivers.sensors.sender import Sender
+
+    security, live = Security(keys, insecure), is_live(source)
+    absent = f"{to}: waiting for a daemon there with {'these' if keys else 'no'} keys"
+    with (
+        Sender(to, security) as sender,
+        closing(open_source(source, security=security) if live else Replay(source)) as opened,
+        _watching(opened),
+    ):
+        delivering = sender.wait(_REPORT_SECONDS)
+        _say(f"{to}: connected" if delivering else absent)
+        while not live and not sender.wait(_REPORT_SECONDS):
+            pass  # a file can wait, so that none of it is lost
+        quiet_until = -_QUIET_SECONDS
+        for frame in opened:
+            if sender.send(frame) != delivering:
+                delivering = not delivering
+                _say(f"{to}: connected" if delivering else absent)
+            if (refusal := sender.refusal()) and frame.time >= quiet_until:
+                quiet_until = frame.time + _QUIET_SECONDS
+                _say(f"{to}: refused: {refusal}")
+    _say(f"{to}: {sender.sent} frames sent, {sender.dropped} dropped")
+
+
+def _first(seconds: float, source: Source) -> Iterator[Frame]:
+    frames = iter(source)
+    if (first := next(frames, None)) is not None:
+        yield first
+        yield from takewhile(lambda frame: frame.time - first.time < seconds, frames)
+
+
+@contextmanager
+def _watching(source: Source) -> Iterator[None]:
+    """Says each change in the source's state. Ctrl-C and SIGTERM end the block quietly."""
+    done = threading.Event()
+
+    def watch() -> None:
+        said = ""
+        while not done.wait(_REPORT_SECONDS):
+            health = source.health()
+            detail = f": {health.detail}" if health.detail and not health.bad_frames else ""
+            if (line := f"{source.name}: {health.state}{detail}") != said:
+                _say(said := line)
+
+    watcher = threading.Thread(target=watch, name="health")
+    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    watcher.start()
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        done.set()
+        watcher.join()
+        signal.signal(signal.SIGTERM, handler)
+
+
+def _say(line: str) -> None:
+    sys.stderr.write(f"{line}\n")
