@@ -6,7 +6,7 @@ from skeleton_drivers.frame import MAX_BODIES
 _LIMITS = {
     "people": (1, MAX_BODIES),
     "seed": (0, 2**128),
-    "rate": (1, 1000),
+    "rate": (1, 240),
     "speed": (0.1, 10),
     "rest": (0.1, 3600),
     "seconds": (1, 86_400),

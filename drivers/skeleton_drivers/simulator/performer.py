@@ -7,6 +7,7 @@ from typing import Literal, TypeVar
 import numpy as np
 
 from skeleton_drivers.examples import Span
+from skeleton_drivers.layouts import STANDARD
 from skeleton_drivers.simulator import pose
 from skeleton_drivers.simulator.body import Body
 from skeleton_drivers.simulator.pose import Floats
@@ -85,7 +86,8 @@ class Performer:
         if name == "walk":
             self._walk_out_or_home(speed)
             return
-        seconds, keys = self._choose(self.styles(name)).draw(self._rng)
+        style = self._choose(self.styles(name))
+        seconds, keys = style.draw(self._rng)
         if hand == "left" or (hand == "either" and self._rng.random() < 0.5):
             keys = pose.other_handed(keys)
         rests = self._rest
@@ -94,7 +96,7 @@ class Performer:
             before, self._rest = self._rest, self._draw_rest(self._rest[pose.PLACE])
             keys[-1, pose.ARRIVED] = 1
             rests = before + keys[:, pose.ARRIVED, None] * (self._rest - before)
-        elif self.seated and not any(style.posture == "seated" for style in STYLES[name]):
+        elif self.seated and style.posture == "any":
             keys[:, pose.LOWER_BODY] = 0
         # The table places hands outright, and everything else relative to the rest.
         keys[:, pose.ARMS] -= rests[..., pose.ARMS]
@@ -141,7 +143,7 @@ class Performer:
         """Joints (frames, 15, 3) from the last call up to `time`. Forgets the plan."""
         first, self._frames = self._frames, math.floor(self.time * self._rate) + 1
         if first == self._frames:
-            return np.empty((0, 15, 3), np.float32)
+            return np.empty((0, len(STANDARD.joints), 3), np.float32)
         key_times, keys = np.concatenate(self._key_times), np.concatenate(self._keys)
         self._key_times, self._keys, self.spans = [key_times[-1:]], [keys[-1:]], []
         poses = pose.interpolate(key_times, keys, np.arange(first, self._frames) / self._rate)

@@ -23,6 +23,7 @@ _ROOM_CORNERS = (-1.6, 1.6), (1.6, 4.2)
 _SHORTEST_WALK_METRES = 1.2
 _STEP_METRES = 0.12
 _HEADING_DEGREES = 45
+_TURNING_SHARE = 0.3
 _HABITS = ("pastime", "settle", "wait", "step", "walk")
 _STANDING_ODDS = np.cumsum([0.5, 0.15, 0.12, 0.13, 0.1])
 _SEATED_ODDS = np.cumsum([0.6, 0.22, 0.18])
@@ -55,7 +56,8 @@ def perform(
         position: x and z in metres.
         heading: Degrees to their right of facing the sensor.
         seated: Whether they start seated, as they also do if the script starts with `stand_up`.
-        varied: Draws from all styles, rests, tempos and trackers, rather than the plainest.
+        varied: Draws from all styles, rests, tempos and trackers, rather than the plainest,
+            and now and then turns away from `heading` just before a movement.
     """
     x, z = position
     check_ranges(seed=seed, rate=rate, speed=speed, rest=rest, heading=heading, x=x, z=z)
@@ -69,6 +71,8 @@ def perform(
     performer = Performer(rng, rate, position, heading, seated=seated, varied=varied)
     performer.wait(rest)
     for name in script:
+        if varied and not performer.seated and rng.random() < _TURNING_SHARE:
+            performer.step(performer.position, rng.normal(heading, _HEADING_DEGREES))
         performer.do(name, hand, speed * (_tempo(rng) if varied else 1))
         performer.wait(rest)
     spans = tuple(performer.spans)

@@ -13,6 +13,9 @@ def _joints(*endings: str) -> list[int]:
 
 
 _LOWER_LEGS = _joints("knee", "ankle")
+_LEFT_LIMBS = _joints("left_elbow", "left_wrist", "left_knee", "left_ankle")
+_RIGHT_LIMBS = _joints("right_elbow", "right_wrist", "right_knee", "right_ankle")
+_SHOULDERS, _HIPS = _joints("shoulder"), _joints("hip")
 _OTHER_SIDE = [STANDARD.joints.index(other_side(name)) for name in STANDARD.joints]
 _GLITCH_GROUPS = [
     _joints(*(f"{side}_{joint}" for joint in group))
@@ -35,6 +38,8 @@ class Tracker:
         pitch: Degrees by which it looks down.
         noise: The deviation of a trunk joint, in metres.
         leg_noise: What is added for knees and ankles hidden by furniture.
+        guesswork: What is added for joints hidden by the body itself.
+        bias: (15, 3) each joint's constant error.
         glitches: How often a second a part of the body jumps away and back.
         sees_backs: Whether it tells front from back. If not, it swaps the sides of a turned back.
     """
@@ -43,6 +48,8 @@ class Tracker:
     pitch: float = 0.0
     noise: float = 0.0015
     leg_noise: float = 0.0
+    guesswork: float = 0.0
+    bias: Floats | float = 0.0
     glitches: float = 0.0
     sees_backs: bool = True
 
@@ -52,9 +59,11 @@ class Tracker:
         hidden_legs = rng.random() < (0.5 if seated else 0.15)
         return cls(
             height=rng.uniform(0.6, 1.8),
-            pitch=rng.triangular(-10, 2, 18),
+            pitch=rng.triangular(-10, 3, 22),
             noise=rng.triangular(0.0005, 0.001, 0.007),
             leg_noise=rng.uniform(0.005, 0.05) * hidden_legs,
+            guesswork=rng.uniform(0, 0.04),
+            bias=rng.uniform(0, 0.009) * _UNSTEADINESS * rng.normal(size=(len(_UNSTEADINESS), 3)),
             glitches=max(0.0, rng.uniform(-0.3, 0.5)),
             sees_backs=rng.random() < 0.3,
         )
@@ -65,7 +74,7 @@ class Tracker:
         cos, sin = np.cos(np.radians(self.pitch)), np.sin(np.radians(self.pitch))
         view = np.array([[1, 0, 0], [0, cos, -sin], [0, sin, cos]], np.float32)
         joints: Floats = (true.reshape(-1, 3) @ view).reshape(true.shape)
-        joints -= self.height * view[1]
+        joints += np.float32(self.bias - self.height * view[1])
         if not self.sees_backs:
             turned = np.abs((headings + 180) % 360 - 180) > _SWAP_BEYOND_DEGREES
             joints[turned] = joints[turned][:, _OTHER_SIDE]
@@ -78,7 +87,7 @@ class Tracker:
         error += 2 * rng.random(true.shape, np.float32) - 1
         deviation = self.noise * _UNSTEADINESS
         deviation[_LOWER_LEGS] += self.leg_noise
-        joints += error * deviation
+        joints += error * (deviation + self.guesswork * _UNSTEADINESS * _hidden(true)[..., None])
 
         for _ in range(rng.poisson(self.glitches * count / rate)):
             first = rng.integers(count)
@@ -86,3 +95,16 @@ class Tracker:
             group = _GLITCH_GROUPS[rng.integers(len(_GLITCH_GROUPS))]
             joints[first:last, group] += rng.normal(0, _GLITCH_METRES, 3)
         return joints
+
+
+def _hidden(joints: Floats) -> Floats:
+    """(times, 15) up to 1 for the far limbs of a body seen side-on, and for all of a bent one."""
+    left, right = joints[:, _SHOULDERS].swapaxes(0, 1)
+    across, back = right - left, right + left - joints[:, _HIPS].sum(axis=1)
+    right_behind = across[:, 2] / np.linalg.norm(across, axis=1)
+    upright = back[:, 1] / np.linalg.norm(back, axis=1)
+    hidden = np.zeros(joints.shape[:2], np.float32)
+    hidden[:, _RIGHT_LIMBS] = np.maximum(right_behind, 0)[:, None] ** 4
+    hidden[:, _LEFT_LIMBS] = np.maximum(-right_behind, 0)[:, None] ** 4
+    np.maximum(hidden, 1 - upright[:, None], out=hidden)
+    return hidden
