@@ -23,6 +23,7 @@ _TINY = 1e-6
 
 _METRES_PER_DEGREE = 0.003
 _FULL_GAIT_SPEED = 0.5
+_STRIDE_SHARPNESS = 0.97
 _FOOT_LIFT, _CROUCH, _WADDLE, _GAIT_TWIST, _GAIT_LEAN = 0.11, 0.3, 0.02, 12.0, 3.0
 _LOW_HAND, _HANGING_HAND = -0.7, -0.88
 
@@ -71,7 +72,7 @@ class Body:
             upper_arm=rng.uniform(0.48, 0.54),
             thigh=rng.uniform(0.49, 0.56),
             cadence=rng.uniform(0.7, 0.95),
-            arm_swing=rng.uniform(0.2, 0.9),
+            arm_swing=rng.uniform(0.2, 1.1),
         )
 
     def joints(self, poses: Floats, rate: float) -> Floats:
@@ -131,11 +132,12 @@ class Body:
         vigour = np.minimum(effort / _FULL_GAIT_SPEED, 1)
         phase = np.arange(len(effort), dtype=np.float32) * (2 * np.pi * self.cadence / rate)
         swing, lift = np.sin(phase) * _SIDES, np.cos(phase) * _SIDES
-        sideways, forwards = velocity / (5 * self.cadence * self.leg)
+        stride = np.arcsin(_STRIDE_SHARPNESS * swing) * (2 / np.pi)
+        sideways, forwards = velocity / (4 * self.cadence * self.leg)
 
         hands, feet = _pair(poses[pose.ARMS]), _pair(poses[pose.LEGS])
-        feet[OUT] += sideways * swing * _SIDES
-        feet[FORWARD] += forwards * swing
+        feet[OUT] += sideways * stride * _SIDES
+        feet[FORWARD] += forwards * stride
         feet[UP] += _FOOT_LIFT * vigour * np.maximum(lift - swing / 2, 0) ** 2
         hanging = np.clip((hands[UP] - _LOW_HAND) / (_HANGING_HAND - _LOW_HAND), 0, 1)
         hands[FORWARD] -= self.arm_swing * hanging * forwards * swing

@@ -84,7 +84,7 @@ class Tracker:
         knots = rng.standard_normal((int(knot[-1]) + 2, *true.shape[1:]), np.float32)
         before = knot.astype(np.intp)
         error = knots[before] + np.diff(knots, axis=0)[before] * progress[:, None, None]
-        error += 2 * rng.random(true.shape, np.float32) - 1
+        error += rng.random(true.shape, np.float32) - 0.5
         deviation = self.noise * _UNSTEADINESS
         deviation[_LOWER_LEGS] += self.leg_noise
         joints += error * (deviation + self.guesswork * _UNSTEADINESS * _hidden(true)[..., None])
