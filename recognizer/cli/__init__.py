@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from recognizer.cli import sensors
+from recognizer.cli import files, sensors
 from skeleton_drivers import InputError
 
 app = typer.Typer(
@@ -18,7 +18,7 @@ app = typer.Typer(
 _COMMANDS = {
     "Run": [],
     "Learn": [],
-    "Recordings": [sensors.record, sensors.forward],
+    "Recordings": [files.inspect, files.convert, sensors.record, sensors.forward],
 }
 for panel, commands in _COMMANDS.items():
     for command in commands:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skeleton_drivers.errors import InputError
-from skeleton_drivers.files.reading import USUAL_RATE, Rows
+from skeleton_drivers.files.rows import Rows
 from skeleton_drivers.files.text import number_rows, numbers
 from skeleton_drivers.layouts import KINECT1, STANDARD
 
@@ -18,6 +18,7 @@ _CAD60_ORDER = [0, 1, 2, 5, 6, 12, 3, 4, 11, 9, 10, 14, 7, 8, 13]
 _ACTION3D_ORDER = [6, 3, 2, 19, 0, 7, 9, 11, 1, 8, 10, 12, 4, 13, 15, 17, 5, 14, 16, 18]
 # After the frame number, 11 joints have 10 numbers of orientation before x, y, z and confidence.
 _CAD60_X_COLUMNS = np.array([*range(11, 155, 14), *range(155, 171, 4)])
+_NOBODY = np.zeros((20, 3))
 
 
 def read_kard(path: Path) -> Rows:
@@ -27,7 +28,9 @@ def read_kard(path: Path) -> Rows:
 
 def read_action3d(path: Path) -> Rows:
     joints = number_rows(path, path.read_bytes(), 20 * 4).reshape(-1, 20, 4)
-    return Rows("MSR Action3D", KINECT1, joints[:, _ACTION3D_ORDER, :3], rate=15)
+    return Rows(
+        "MSR Action3D", KINECT1, joints[:, _ACTION3D_ORDER, :3], rate=15, units="m", axes="x,y,z"
+    )
 
 
 def read_cad60(path: Path) -> Rows:
@@ -38,8 +41,8 @@ def read_cad60(path: Path) -> Rows:
 
 def read_utkinect(path: Path) -> Rows:
     table = number_rows(path, path.read_bytes(), 1 + 20 * 3)
-    seconds = table[:, 0] / UTKINECT_IDS_PER_SECOND
-    return Rows("UTKinect", KINECT1, table[:, 1:].reshape(-1, 20, 3), seconds)
+    joints, rate = table[:, 1:].reshape(-1, 20, 3), UTKINECT_IDS_PER_SECOND
+    return Rows("UTKinect", KINECT1, joints, frames=table[:, 0], rate=rate, units="m", axes="x,y,z")
 
 
 def precog_table(path: Path) -> NDArray[np.float64]:
@@ -48,7 +51,8 @@ def precog_table(path: Path) -> NDArray[np.float64]:
 
 
 def read_precog(path: Path) -> Rows:
-    return Rows("PRECOG", KINECT1, precog_table(path)[:, :-1].reshape(-1, 20, 3))
+    joints = precog_table(path)[:, :-1].reshape(-1, 20, 3)
+    return Rows("PRECOG", KINECT1, joints, units="m", axes="x,y,z")
 
 
 def read_daily(path: Path) -> Rows:
@@ -68,26 +72,20 @@ def read_daily(path: Path) -> Rows:
 
 
 def _follow(frames: list[NDArray[np.float64]]) -> Rows:
-    """The file has no ids and its two bodies change places, so each is known by where it was."""
-    last: dict[int, NDArray[np.float64]] = {}
+    """The file has no ids, so body 1 is the one nearest to where body 1 last was."""
     rows: list[tuple[int, int, NDArray[np.float64]]] = []
-    for index, bodies in enumerate(frames):
-        ids = [1, 2]
-        if len(last) == 2 or len(bodies) == 2:
-            kept, swapped = (
-                sum(np.abs(b[0] - last[i]).sum() for i, b in zip(order, bodies) if i in last)
-                for order in (ids, ids[::-1])
-            )
-            ids = ids if kept <= swapped else ids[::-1]
-        for body, joints in zip(ids, bodies, strict=False):
-            last[body] = joints[0]
-            rows.append((index, body, joints))
-        if not len(bodies):
-            rows.append((index, 1, np.zeros((20, 3))))
+    last = None
+    for frame, bodies in enumerate(frames):
+        if len(bodies) > 1 and last is not None:
+            bodies = bodies[np.argsort(np.linalg.norm(bodies[:, 0] - last, axis=1), kind="stable")]
+        last = bodies[0, 0] if len(bodies) else last
+        rows += [(frame, *body) for body in enumerate(bodies, 1)] or [(frame, 1, _NOBODY)]
     return Rows(
         "MSR Daily Activity",
         KINECT1,
         np.array([joints for _, _, joints in rows]),
-        np.array([index for index, _, _ in rows]) / USUAL_RATE,
+        frames=np.array([frame for frame, _, _ in rows], np.float64),
         ids=np.array([body for _, body, _ in rows], np.uint64),
+        units="m",
+        axes="x,y,z",
     )

@@ -48,8 +48,10 @@ def _main_body(recording: Recording) -> Recording:
         return recording
     keep = recording.ids == ids[counts.argmax()]
     offsets = np.concatenate([[0], keep.cumsum()])[recording.offsets]
+    states = None if recording.states is None else recording.states[keep]
+    joints = recording.joints[keep]
     return replace(
-        recording, offsets=offsets, ids=recording.ids[keep], joints=recording.joints[keep]
+        recording, offsets=offsets, ids=recording.ids[keep], joints=joints, states=states
     )
 
 
@@ -79,6 +81,7 @@ def _precog(files: _Files, hints: Hints) -> Iterator[Example]:
 def _utkinect(files: _Files, hints: Hints) -> Iterator[Example]:
     listing = files[0][0].with_name("actionLabel.txt")
     sections = re.split(r"(s\d+_e\d+)", read_text(listing))
+    rate = hints.rate or UTKINECT_IDS_PER_SECOND
     actions = dict(zip(sections[1::2], sections[2::2], strict=True))
     for path, name in files:
         if name["take"] not in actions:
@@ -88,7 +91,7 @@ def _utkinect(files: _Files, hints: Hints) -> Iterator[Example]:
         spans = []
         for label, first, last in re.findall(r"(\w+): *(\d+) +(\d+)", actions[name["take"]]):
             ids = _UTKINECT_CORRECTIONS.get((name["take"], label, first), first), last
-            spans.append(Span(label, *((int(i) - origin) / UTKINECT_IDS_PER_SECOND for i in ids)))
+            spans.append(Span(label, *((int(i) - origin) / rate for i in ids)))
         spans.sort(key=lambda span: span.start)
         yield Example(recording, spans=tuple(spans), person=str(int(name["person"])))
 
@@ -101,6 +104,13 @@ def _cad60(files: _Files, hints: Hints) -> Iterator[Example]:
             yield Example(recording, "_".join(re.findall(r"\w+", words)), person=person)
 
 
+def _named_clips(files: _Files, hints: Hints) -> Iterator[Example]:
+    for path, name in files:
+        recording = _main_body(read_recording(path, hints))
+        if len(recording.ids):  # some of NTU's files hold nobody
+            yield Example(recording, name["action"], person=name["person"].lstrip("0"))
+
+
 _CLIP = r"(?P<clip>a(?P<action>\d\d)_s(?P<person>\d\d)_e\d\d)"
 _SETS: dict[str, Callable[[_Files, Hints], Iterator[Example]]] = {
     rf"{_CLIP}_realworld\.txt": partial(_numbered_clips, KARD),
@@ -109,12 +119,14 @@ _SETS: dict[str, Callable[[_Files, Hints], Iterator[Example]]] = {
     r"Seq\d_(?P<person>\d+)\.csv": _precog,
     r"joints_(?P<take>s(?P<person>\d\d)_e\d\d)\.txt": _utkinect,
     r"activityLabel\.txt": _cad60,
+    r"HDM_(?P<person>[a-z]+)_(?P<action>\w+)_\d+_120\.amc": _named_clips,
+    r"S\d{3}C\d{3}P(?P<person>\d{3})R\d{3}(?P<action>A\d{3})\.skeleton": _named_clips,
 }
 
 
 def read_dataset(folder: Path, hints: Hints) -> list[Example]:
     """The examples of the data set in `folder`, known by its file names; none if it is not one."""
-    paths = sorted([*folder.glob("*"), *folder.glob("*/activityLabel.txt")])
+    paths = sorted([*folder.glob("*"), *folder.glob("amc/*"), *folder.glob("data*/activity*")])
     for pattern, reader in _SETS.items():
         if files := [(path, name) for path in paths if (name := re.fullmatch(pattern, path.name))]:
             return list(reader(files, hints))

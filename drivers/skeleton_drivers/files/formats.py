@@ -1,38 +1,88 @@
 """Recognises a recording by its content, and reads it."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from skeleton_drivers.errors import InputError
 from skeleton_drivers.files import dataset_files
+from skeleton_drivers.files.amc import read_amc
+from skeleton_drivers.files.azure_json import read_azure_json
+from skeleton_drivers.files.bvh import read_bvh
 from skeleton_drivers.files.hints import NO_HINTS, Hints
-from skeleton_drivers.files.reading import assemble
+from skeleton_drivers.files.ntu import read_ntu
+from skeleton_drivers.files.reading import Reading, assemble
+from skeleton_drivers.files.rows import Rows
+from skeleton_drivers.files.tables import read_table
 from skeleton_drivers.frame import Frame
 from skeleton_drivers.recording import Recording
+from skeleton_drivers.skel import read_skel
 
-_NUMBER = rb"[-+.\deE]+"
-_SIGNATURES = (
-    (rb"\d+ 20\s*\n(0|40|80)\s", dataset_files.read_daily),
-    (rb"(%b +){2}%b\s*\n" % (_NUMBER, _NUMBER), dataset_files.read_kard),
-    (rb"(%b +){3}%b\s*\n" % (_NUMBER, _NUMBER), dataset_files.read_action3d),
-    (rb"\d+( +%b){60}\s*\n" % _NUMBER, dataset_files.read_utkinect),
-    (rb"\d+(,%b){170},\s*\n" % _NUMBER, dataset_files.read_cad60),
-    (rb"HipCenter; ?Spine;", dataset_files.read_precog),
-)
+_HEAD_BYTES = 2**17
+_SKEL = b"\xa6format\xa4skel"
+_NUMBER = r"[-+.\deE]++"
+_END = r"[ \t]*\r?\n"
+_SIGNATURES: dict[str, Callable[[Path], Rows]] = {
+    r"\s*(?i:HIERARCHY\s+ROOT)\s": read_bvh,
+    r'\s*\{\s*"': read_azure_json,
+    rf"\d+{_END}\d{_END}": read_ntu,
+    rf"\d+ 20{_END}(0|40|80){_END}": dataset_files.read_daily,
+    rf"(({_NUMBER} +){{2}}{_NUMBER}{_END}){{14}}": dataset_files.read_kard,
+    rf"(({_NUMBER} +){{3}}{_NUMBER}{_END}){{19}}": dataset_files.read_action3d,
+    rf"\d+(  +{_NUMBER}){{60}}{_END}": dataset_files.read_utkinect,
+    rf"\d+(,{_NUMBER}){{170}},{_END}": dataset_files.read_cad60,
+    r"HipCenter; ?Spine;[\w; ]+;\s?FootRight\s": dataset_files.read_precog,
+}
+_AMC = r"(?im)^:(fully-specified|degrees|radians)\s|^1\r?\nroot "
+
+
+def is_skel(path: str | Path) -> bool:
+    """By its name, or else by its header."""
+    if Path(path).is_dir():
+        raise InputError(f"{path} is a folder; expected one recording")
+    with Path(path).open("rb") as file:
+        return Path(path).suffix.lower() == ".skel" or _SKEL in file.read(16)
+
+
+def _rows(path: Path, hints: Hints) -> Rows:
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        head = file.read(_HEAD_BYTES)
+    if not head.strip():
+        raise InputError(f"{path} is empty")
+    if "\0" in head[:100]:
+        raise InputError(f"{path} is neither a .skel recording nor UTF-8 text")
+    for signature, reader in _SIGNATURES.items():
+        if re.match(signature, head):
+            return reader(path)
+    if ":bonedata" in head:
+        raise InputError(f"{path} is a skeleton with no movement; give the AMC file that moves it")
+    if re.search(_AMC, head):
+        return read_amc(path, hints.skeleton)
+    return read_table(path, head, hints)
+
+
+def understand(path: str | Path, hints: Hints = NO_HINTS) -> Reading:
+    """A whole recording, with how its file was understood."""
+    if is_skel(path):
+        frames = list(read_skel(path))
+        if not frames:
+            raise InputError(f"{path} holds no frames")
+        recording = Recording.of_frames(frames)
+        recording = replace(recording, times=recording.times - recording.times[0])
+        return Reading(recording, ".skel", "m", "x,y,z", "the file's own")
+    with np.errstate(invalid="ignore", over="ignore"):  # what is not finite ends up as missing
+        return assemble(os.fspath(path), _rows(Path(path), hints), hints)
 
 
 def read_recording(path: str | Path, hints: Hints = NO_HINTS) -> Recording:
     """A whole recording, whatever its format."""
-    path = Path(path)
-    with path.open("rb") as file:
-        head = file.read(16384)
-    for signature, reader in _SIGNATURES:
-        if re.match(signature, head):
-            return assemble(path, reader(path), hints)
-    raise InputError(f"{path} is in no known format")
+    return understand(path, hints).recording
 
 
 def read_frames(path: str | Path, hints: Hints = NO_HINTS) -> Iterator[Frame]:
-    """The frames of a recording."""
-    return iter(read_recording(path, hints))
+    """The frames of a recording. Only a `.skel` file is read as they are asked for."""
+    return read_skel(path) if is_skel(path) else iter(read_recording(path, hints))

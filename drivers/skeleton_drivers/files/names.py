@@ -1,0 +1,114 @@
+"""The many spellings of joints, and of the columns that hold them."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from skeleton_drivers.errors import InputError
+from skeleton_drivers.layouts import LAYOUTS, MAX_JOINTS, Layout
+
+ESSENTIAL = ("left_shoulder", "right_shoulder", "left_wrist", "right_wrist")
+
+# Our name, then what others call it, best first. A name that two joints could claim goes to the
+# earlier one: "hand" is the wrist where there is no wrist, "shoulder" the clavicle beside an "arm".
+_CENTRE = {
+    "pelvis": "pelvis spinebase hipcenter hipcentre midhip hips hip root",
+    "torso": "torso spinemid spinenavel spinenaval spine abdomen",
+    "chest": "chest spinechest",
+    "neck": "neck shouldercenter shouldercentre",
+    "spine_shoulder": "spineshoulder",
+    "head": "head",
+    "nose": "nose",
+}
+_SIDE = {
+    "shoulder": "upperarm uparm arm shldr shoulder",
+    "clavicle": "clavicle collar shoulder",
+    "elbow": "elbow forearm lowerarm lowarm",
+    "wrist": "wrist hand",
+    "hip": "upleg upperleg thigh hip",
+    "knee": "knee lowleg lowerleg shin calf leg",
+    "ankle": "ankle foot",
+    "foot": "foot footindex toebase toe toes ball",
+    "hand_tip": "handtip",
+    "eye_inner": "eyeinner",
+    "eye_outer": "eyeouter",
+    **{part: part for part in ("hand", "thumb", "index", "pinky", "heel", "eye", "ear", "mouth")},
+}
+_SPELLINGS = {joint: others.split() for joint, others in _CENTRE.items()} | {
+    f"{side}_{joint}": [
+        spelling
+        for part in others.split()
+        for spelling in (side + part, part + side, side[0] + part, part + side[0])
+    ]
+    for side in ("left", "right")
+    for joint, others in _SIDE.items()
+}
+_KNOWN = frozenset(spelling for spellings in _SPELLINGS.values() for spelling in spellings)
+_FILLER = re.compile(r"^.*:|k4abt|bip0*1|joint(?:type|s)?|position|pose?|world|landmarks?")
+_UNIT = re.compile(r"[\W_]+(mm|cm|m)\W*$")
+_PART = r"(?P<part>[xyz]|(?:tracking)?state|tracked|conf(?:idence)?(?:level)?|c)"
+_COLUMN_FORMS = (re.compile(rf"(?P<joint>\w+?){_PART}"), re.compile(rf"{_PART}(?P<joint>\w+)"))
+
+
+def squashed(name: str) -> str:
+    """Only the letters and digits of `name`, in lower case."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+def _snake_case(name: str) -> str:
+    return "_".join(re.findall(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+", name)).lower()
+
+
+def joint_column(heading: str) -> tuple[str, str, str | None] | None:
+    """For a known or numbered joint's column: the joint; `x`, `y`, `z` or `state`; any unit."""
+    heading = heading.lower().strip()
+    unit = _UNIT.search(heading)
+    bare = squashed(_FILLER.sub("", _UNIT.sub("", heading)))
+    for form in _COLUMN_FORMS:
+        if not (found := form.fullmatch(bare)):
+            continue
+        number = re.fullmatch(r"(?:j|p|kp|lm)?([0-9]{1,3})", found["joint"])
+        if number or found["joint"] in _KNOWN:
+            part = found["part"] if found["part"] in ("x", "y", "z") else "state"
+            return str(int(number[1])) if number else found["joint"], part, unit and unit[1]
+    return None
+
+
+def our_names(names: Sequence[str]) -> list[str]:
+    """Our name for each joint that has one, and the file's own in snake case for the others."""
+    in_our_words = set(ESSENTIAL) <= set(names)
+    ours = {names.index(name): name for name in names if in_our_words and name in _SPELLINGS}
+    unclaimed: dict[str, int] = {}
+    for at, name in enumerate(names):
+        if at not in ours:
+            unclaimed.setdefault(squashed(_FILLER.sub("", name.lower())), at)
+    for joint, spellings in _SPELLINGS.items():
+        spelling = next((spelling for spelling in spellings if spelling in unclaimed), None)
+        if spelling and joint not in ours.values():
+            ours[unclaimed.pop(spelling)] = joint
+    taken = set(_SPELLINGS)
+    for at, name in enumerate(names):
+        if at not in ours:
+            own = _snake_case(name.rpartition(":")[2])
+            ours[at] = own if own and own not in taken else f"{own or 'bone'}_{at}"
+            taken.add(ours[at])
+    return [ours[at] for at in range(len(names))]
+
+
+def body_names(path: Path, names: Sequence[str]) -> list[str]:
+    """`our_names`, for a file that must have arms to be of any use."""
+    if len(names) > MAX_JOINTS:
+        raise InputError(f"{path}: a body has at most {MAX_JOINTS} joints, not {len(names)}")
+    ours = our_names(names)
+    if lacking := [joint for joint in ESSENTIAL if joint not in ours]:
+        raise InputError(
+            f"{path}: no joint has a name that is known to mean {' or '.join(lacking)}"
+        )
+    return ours
+
+
+def find_layout(joints: Sequence[str]) -> tuple[Layout, list[int]]:
+    """The layout with these joints, and where in `joints` each of its own is."""
+    known = (layout for layout in LAYOUTS.values() if sorted(layout.joints) == sorted(joints))
+    layout = next(known, None) or Layout("custom", tuple(joints))
+    return layout, [joints.index(joint) for joint in layout.joints]
