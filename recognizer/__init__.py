@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from recognizer.core.following import Zone as Zone
     from recognizer.core.model import Model as Model
     from recognizer.core.recognizer import Recognizer as Recognizer
+    from recognizer.service.subscriber import subscribe as subscribe
     from recognizer.storage import load_model as load_model
     from recognizer.storage import save_model as save_model
 
@@ -19,6 +20,7 @@ _HOMES = {
     "Zone": "core.following",
     "load_model": "storage",
     "save_model": "storage",
+    "subscribe": "service.subscriber",
 }
 
 

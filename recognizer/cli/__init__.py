@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from recognizer.cli import files, sensors
+from recognizer.cli import daemon, files, sensors
 from skeleton_drivers import InputError
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
 )
 
 _COMMANDS = {
-    "Run": [],
+    "Run": [daemon.demo, daemon.serve, daemon.replay, daemon.listen, daemon.keys],
     "Learn": [],
     "Recordings": [files.inspect, files.convert, sensors.record, sensors.forward],
 }

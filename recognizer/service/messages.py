@@ -13,6 +13,8 @@ DEFAULT_ADDRESS = "tcp://127.0.0.1:5556"
 ACTION, BODY, LABEL, STATUS = FAMILIES = ("action", "body", "label", "status")
 """The first word of a topic and of a type. Each family counts its own `seq`."""
 
+DEFAULT_TOPICS = (f"{ACTION}/", f"{BODY}/")
+
 _CLASSES = {kind.type: kind for kind in get_args(Event)}
 _FIELDS = {name: tuple(field.name for field in fields(kind)) for name, kind in _CLASSES.items()}
 _RUN_ID_BYTES = 6

@@ -1,0 +1,181 @@
+"""Commands that run the daemon, or talk to it."""
+
+import gc
+import signal
+import sys
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from recognizer.cli.daemon_options import DaemonOptions, with_daemon_options
+from recognizer.cli.options import Json
+from recognizer.cli.output import print_json
+from recognizer.cli.sensors import Insecure, Keys
+from recognizer.service.messages import DEFAULT_ADDRESS, DEFAULT_TOPICS, Message
+from skeleton_drivers import InputError
+
+if TYPE_CHECKING:
+    from recognizer.service.playlist import Playlist
+    from recognizer.service.settings import Settings
+    from skeleton_drivers import Source
+
+_SWITCH_SECONDS = 50e-6  # how long a frame may wait for the GIL; Python's own choice is 5 ms
+_SIGNALS = ("SIGINT", "SIGTERM", "SIGBREAK")
+
+
+@with_daemon_options
+def demo(options: DaemonOptions) -> None:
+    """Run the daemon on a simulated performer, and print the events."""
+    from skeleton_drivers import open_source
+
+    _run([open_source("simulated")], options.settings(trial=True), options, printing=True)
+
+
+@with_daemon_options
+def serve(
+    options: DaemonOptions,
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            envvar="RECOGNIZER_SOURCES",
+            help="kinect2, azure, simulated, tcp://HOST:PORT to listen on, or a file.",
+        ),
+    ],
+) -> None:
+    """Run the daemon on one or more sources, until it is stopped."""
+    from recognizer.service.playlist import Playlist
+    from skeleton_drivers.opening import is_live, open_source
+
+    settings = options.settings(trial=False)
+    opened: list[Source | Playlist] = []
+    for name in sources:
+        source = open_source(name, security=settings.security)
+        opened.append(source if is_live(name) else Playlist([name]))
+    _run(opened, settings, options, printing=options.json)
+
+
+@with_daemon_options
+def replay(
+    options: DaemonOptions,
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Played one by one.")],
+    speed: Annotated[str, typer.Option(metavar="X|max", help="1 is real time.")] = "1",
+    loop: Annotated[bool, typer.Option("--loop", help="Start again at the end.")] = False,
+    wait_for_subscriber: Annotated[
+        bool,
+        typer.Option(
+            "--wait-for-subscriber",
+            help="Start when somebody subscribes, and slow down rather than lose a message.",
+        ),
+    ] = False,
+) -> None:
+    """Run the daemon on recordings until they end, and print the events."""
+    from recognizer.service.playlist import Playlist
+    from skeleton_drivers.replay import MAX_SPEED
+
+    try:
+        pace = MAX_SPEED if speed.lower() == "max" else float(speed)
+    except ValueError:
+        raise InputError(f"--speed takes a number above 0, or max, not {speed!r}") from None
+    settings = replace(
+        options.settings(trial=True), wait_for_subscriber=wait_for_subscriber, until_played=True
+    )
+    _run([Playlist(files, speed=pace, loop=loop)], settings, options, printing=True)
+
+
+def listen(
+    addresses: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[ADDRESS]...", help=f"Daemons; by default {DEFAULT_ADDRESS}."),
+    ] = None,
+    topic: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="PREFIX",
+            help="Such as action/wave/, label/ or status/. By default action/ and body/.",
+        ),
+    ] = None,
+    json: Json = False,
+    keys: Keys = None,
+    insecure: Insecure = False,
+) -> None:
+    """Print the messages of one or more daemons."""
+    from recognizer.service.subscriber import receive
+    from skeleton_drivers.security import Security
+
+    addresses = addresses or [DEFAULT_ADDRESS]
+    messages = receive(addresses, topic or DEFAULT_TOPICS, Security(keys, insecure), None)
+    print(f"Listening to {', '.join(addresses)}", file=sys.stderr)
+    with suppress(KeyboardInterrupt):
+        for message in messages:
+            _print(message, json)
+
+
+def keys(
+    folder: Annotated[Path, typer.Argument(help="Made if it is missing.")] = Path("keys"),
+    client: Annotated[str, typer.Option(metavar="NAME", help="Who the keys are for.")] = "client",
+) -> None:
+    """Make the CURVE keys that let another machine subscribe or send frames."""
+    from skeleton_drivers.security import make_keys
+
+    for path in make_keys(folder, client):
+        print(path)
+    print(
+        f"Start the daemon with --keys {folder}. Copy server.key and {client}.key_secret to a "
+        "folder on the other machine, and give --keys there too.",
+        file=sys.stderr,
+    )
+
+
+def _run(
+    sources: Sequence["Source | Playlist"],
+    settings: "Settings",
+    options: DaemonOptions,
+    printing: bool,
+) -> None:
+    from recognizer.service.daemon import Daemon
+    from recognizer.service.logs import logging_to_stderr
+    from recognizer.service.web.app import create_app
+
+    def show(message: Message) -> None:
+        try:
+            _print(message.fields, options.json)
+        except OSError:  # the reader of a pipe has gone
+            daemon.stop()
+
+    with logging_to_stderr(options.log_level, options.log_json):
+        daemon = Daemon(sources, settings, show if printing else None)
+        app = create_app(daemon)
+        for name in _SIGNALS:
+            if hasattr(signal, name):
+                signal.signal(getattr(signal, name), lambda *_: daemon.stop())
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        gc.freeze()  # or a full collection would walk all that was imported, for tens of ms
+        daemon.run(app)
+    if daemon.workers.failure:
+        sys.exit(f"error: {daemon.workers.failure}")
+
+
+def _print(message: Mapping[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(message)
+    else:
+        print(_line(message), flush=True)
+
+
+def _line(message: Mapping[str, Any]) -> str:
+    if message["type"] == "status":
+        text = "; ".join(
+            f"{each['source']}: {each['state']}, {each['scene']}, {each['rate']} Hz"
+            for each in message["sources"]
+        )
+    else:
+        text = f"{message['time']:8.2f} s  {message['source']}  person {message['body']}  "
+        text += f"{message['type']:<12}  {message.get('label') or ''}"
+        if "confidence" in message:
+            text += f"  {message.get('reason') or format(message['confidence'], '.0%')}"
+    return "".join(filter(str.isprintable, text)).rstrip()

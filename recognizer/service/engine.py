@@ -1,0 +1,132 @@
+"""The frame path. Each source's thread runs it in turn, so a frame is never handed over."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from threading import Lock
+from typing import Protocol
+
+from recognizer.core.events import Decision, Event
+from recognizer.core.model import Model
+from recognizer.core.recognizer import Recognizer
+from recognizer.service.census import Census
+from recognizer.service.messages import ACTION, LABEL, STATUS, Message, Stamper
+from recognizer.service.publisher import Publisher
+from recognizer.service.relay import Relay
+from skeleton_drivers import Frame
+
+PATIENCE = 5.0
+"""Seconds that a request waits for its turn."""
+
+FOREVER = -1.0
+
+
+class Output(Protocol):
+    """Takes every action and body message on the frame path, so it must never wait."""
+
+    def send(self, message: Message, /) -> None: ...
+
+    def close(self) -> None: ...
+
+
+class BusyError(Exception):
+    """A request did not get its turn, and had no effect."""
+
+
+class Engine:
+    """The recognizer and the publishing socket, for one thread at a time."""
+
+    def __init__(
+        self, recognizer: Recognizer, publisher: Publisher, outputs: Sequence[Output]
+    ) -> None:
+        self.stamper = Stamper()
+        self.census = Census()
+        self.relay = Relay()
+        self._recognizer, self._publisher, self._outputs = recognizer, publisher, outputs
+        self._turn, self._next = Lock(), Lock()
+        self._taps: list[Callable[[Frame], object]] = []
+        self._closed = False
+
+    @property
+    def model(self) -> Model:
+        return self._recognizer.model
+
+    @property
+    def sensitivity(self) -> float:
+        return self._recognizer.sensitivity
+
+    @contextmanager
+    def turn(self, patience: float = PATIENCE) -> Iterator[Recognizer]:
+        """The recognizer, between two frames. Every source waits meanwhile, so be brief."""
+        self._acquire(patience)
+        try:
+            yield self._recognizer
+        finally:
+            self._turn.release()
+
+    @contextmanager
+    def tap(self, take: Callable[[Frame], object]) -> Iterator[None]:
+        """Meanwhile `take` gets each recognised frame of every source. It must never wait."""
+        self._taps.append(take)
+        try:
+            yield
+        finally:
+            self._taps.remove(take)
+
+    def push(self, frame: Frame) -> None:
+        """Recognises and publishes. Raises `InputError` for a frame that is refused."""
+        self._acquire(FOREVER)
+        try:
+            if not self._closed:
+                self.emit(self._recognizer.push(frame))
+                for take in self._taps.copy():
+                    take(frame)
+        finally:
+            self._turn.release()
+
+    def emit(self, events: list[Event]) -> None:
+        """Within a turn: sends `events` to everybody, ZeroMQ first."""
+        if not events:
+            return
+        messages = [self.stamper.message(event) for event in events]
+        self._publish(messages)
+        for event, message in zip(events, messages, strict=True):
+            if not isinstance(event, Decision):
+                self.census.count(event)
+                for output in self._outputs:
+                    output.send(message)
+
+    def announce(self, status: dict[str, object]) -> None:
+        """Within a turn: sends a status message."""
+        status["action_seq"] = self.stamper.latest[ACTION]
+        self._publish([self.stamper.stamp(STATUS, status)])
+
+    def follow_subscriptions(self) -> None:
+        """Within a turn: decisions become messages only while somebody listens to them."""
+        self._publisher.read_subscriptions()
+        topic = f"{LABEL}/"
+        self._recognizer.decisions = self._publisher.wants(topic) or self.relay.wants(topic)
+
+    def close(self) -> None:
+        """Ends every open action and flushes. Later frames are ignored."""
+        with self.turn(FOREVER) as recognizer:
+            self._closed = True
+            try:
+                self.emit(recognizer.stop())
+            finally:
+                for output in self._outputs:
+                    output.close()
+                self._publisher.close()
+
+    def _publish(self, messages: list[Message]) -> None:
+        self._publisher.send(messages)
+        self.relay.send(messages)
+
+    def _acquire(self, patience: float) -> None:
+        # Whoever waits holds `_next`, so that a busy source cannot take turn after turn.
+        if self._next.acquire(True, patience):
+            try:
+                if self._turn.acquire(True, patience):
+                    return
+            finally:
+                self._next.release()
+        raise BusyError("the daemon is held up, most likely by a subscriber that does not read")

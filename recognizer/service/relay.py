@@ -1,0 +1,81 @@
+"""Carries messages from the frame path to web clients, and keeps the recent actions."""
+
+import asyncio
+import json
+from collections import deque
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from recognizer.service.messages import ACTION, Message
+
+KEPT_ACTIONS = 10_000
+CLIENT_BACKLOG = 2_000
+
+
+@dataclass(frozen=True)
+class _Letter:
+    """A message that is encoded once, however many clients get it."""
+
+    message: Message
+
+    @cached_property
+    def text(self) -> str:
+        return json.dumps(self.message.fields)
+
+
+class Relay:
+    """The frame path pays for one hand-over, however many clients there are and however slow."""
+
+    def __init__(self) -> None:
+        self._actions: deque[Message] = deque(maxlen=KEPT_ACTIONS)
+        self._clients: dict[asyncio.Queue[_Letter], tuple[str, ...]] = {}
+        self._topics: tuple[str, ...] = ()
+        self._loop: asyncio.AbstractEventLoop | None = None
+
+    def send(self, messages: Sequence[Message]) -> None:
+        self._actions.extend([message for message in messages if message.family == ACTION])
+        if self._loop and (wanted := [each for each in messages if self.wants(each.topic)]):
+            self._loop.call_soon_threadsafe(self._deliver, wanted)
+
+    def wants(self, topic: str) -> bool:
+        return topic.startswith(self._topics)
+
+    def actions_after(self, seq: int) -> list[Message]:
+        kept = list(self._actions)
+        return kept[max(seq + 1 - kept[0].fields["seq"], 0) :] if kept else []
+
+    async def listen(self, topics: tuple[str, ...], after: int | None) -> AsyncGenerator[str, None]:
+        """As JSON, the kept actions beyond `after`, then new messages. A laggard loses the oldest.
+
+        Args:
+            topics: Only messages whose topic begins with one of these.
+        """
+        self._loop = asyncio.get_running_loop()
+        letters: asyncio.Queue[_Letter] = asyncio.Queue(CLIENT_BACKLOG)
+        self._clients[letters] = topics
+        self._gather_topics()
+        try:
+            caught_up = 0
+            for message in self.actions_after(after) if after is not None else ():
+                caught_up = message.fields["seq"]
+                if message.topic.startswith(topics):
+                    yield _Letter(message).text
+            while True:
+                letter = await letters.get()
+                if letter.message.family != ACTION or letter.message.fields["seq"] > caught_up:
+                    yield letter.text
+        finally:
+            del self._clients[letters]
+            self._gather_topics()
+
+    def _gather_topics(self) -> None:
+        self._topics = tuple({topic for topics in self._clients.values() for topic in topics})
+
+    def _deliver(self, messages: Sequence[Message]) -> None:
+        for letter in map(_Letter, messages):
+            for letters, topics in self._clients.items():
+                if letter.message.topic.startswith(topics):
+                    if letters.full():
+                        letters.get_nowait()
+                    letters.put_nowait(letter)

@@ -1,0 +1,104 @@
+"""The models folder."""
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from recognizer.core.model import Model
+from recognizer.storage import SHIPPED, SUFFIX, load_model, model_from_bytes, write_whole
+from skeleton_drivers import InputError
+
+MAX_NAME_LENGTH = 64
+_NAME = re.compile(rf"\w[\w .+-]{{0,{MAX_NAME_LENGTH - 1}}}(?<![ .])")
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\..*)?", re.IGNORECASE)
+_DESCRIPTIONS_KEPT = 1024
+
+
+class MissingError(InputError):
+    """There is nothing of that name."""
+
+
+class ConflictError(InputError):
+    """The request is sound, but not as things stand."""
+
+
+class ShelvedModel(BaseModel, frozen=True):
+    """A model file. One that cannot be used has an `error`, and no method or labels."""
+
+    name: str
+    shipped: bool
+    bytes: int
+    modified: float
+    active: bool = False
+    method: str | None = None
+    labels: tuple[str, ...] = ()
+    error: str | None = None
+
+
+def check_name(name: str) -> str:
+    """Returns `name` if, on any system, it can only mean a file directly inside a folder."""
+    if not _NAME.fullmatch(name) or _WINDOWS_DEVICE.fullmatch(name):
+        raise InputError(
+            f"{name[: 2 * MAX_NAME_LENGTH]!r} cannot be a name: use up to {MAX_NAME_LENGTH} "
+            "letters, digits and '_', with '-', '+', '.' or spaces between, and no Windows device"
+        )
+    return name
+
+
+class Shelf:
+    """Models by name: those in `folder`, and the shipped ones, which cannot be changed."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+
+    def listing(self) -> list[ShelvedModel]:
+        own = {path.stem: path for path in sorted(self.folder.glob(f"*{SUFFIX}"))}
+        return [_entry(path) for path in (SHIPPED | own).values() if path.is_file()]
+
+    def path(self, name: str) -> Path:
+        own = self._own(name)
+        for path in (own, SHIPPED.get(own.stem)):
+            if path and path.is_file():
+                return path
+        names = ", ".join(entry.name for entry in self.listing())
+        raise MissingError(f"there is no model {name!r}; there are: {names}")
+
+    def load(self, name: str) -> Model:
+        return load_model(self.path(name))
+
+    def store(self, name: str, data: bytes) -> ShelvedModel:
+        """Checks `data` fully, and then writes all of it or nothing."""
+        path = self._own(name)
+        if path.stem in SHIPPED:
+            raise ConflictError(f"{path.stem!r} is a shipped model; choose another name")
+        model_from_bytes(data, path.stem)
+        write_whole(path, data)
+        return _entry(path)
+
+    def delete(self, name: str) -> None:
+        path = self.path(name)
+        if path in SHIPPED.values():
+            raise ConflictError(f"{path.stem!r} is a shipped model, and stays")
+        path.unlink(missing_ok=True)
+
+    def _own(self, name: str) -> Path:
+        return self.folder / (check_name(name.removesuffix(SUFFIX)) + SUFFIX)
+
+
+def _entry(path: Path) -> ShelvedModel:
+    stat = path.stat()
+    return _described(path, stat.st_size, stat.st_mtime, stat.st_ino)
+
+
+@lru_cache(_DESCRIPTIONS_KEPT)
+def _described(path: Path, size: int, modified: float, _inode: int) -> ShelvedModel:
+    shipped = path in SHIPPED.values()
+    entry = ShelvedModel(name=path.stem, shipped=shipped, bytes=size, modified=modified)
+    try:
+        model = load_model(path)
+    except (InputError, OSError) as error:
+        return entry.model_copy(update={"error": str(error)})
+    return entry.model_copy(update={"method": model.method.name, "labels": model.labels})

@@ -1,0 +1,54 @@
+"""Changes the model or the sensitivity of a running daemon."""
+
+import logging
+from threading import Lock
+
+from recognizer.core.model import Model
+from recognizer.core.recognizer import warm
+from recognizer.service.engine import BusyError, Engine
+from recognizer.service.memory import Memory
+from recognizer.service.shelf import ConflictError
+
+log = logging.getLogger(__name__)
+
+
+class Switch:
+    """All slow work happens on the caller's thread. A change that fails changes nothing."""
+
+    def __init__(self, engine: Engine, memory: Memory) -> None:
+        self._engine, self._memory = engine, memory
+        self._one_at_a_time = Lock()
+        self.previous: Model | None = None
+
+    def activate(self, model: Model) -> None:
+        warm(model)
+        with self._one_at_a_time:
+            self._swap(model)
+
+    def roll_back(self) -> None:
+        with self._one_at_a_time:
+            if self.previous is None:
+                raise ConflictError("there has been no swap to roll back")
+            self._swap(self.previous)
+
+    def set_sensitivity(self, sensitivity: float) -> None:
+        with self._one_at_a_time:
+            self._memory.keep_sensitivity(sensitivity)
+            try:
+                with self._engine.turn() as recognizer:
+                    recognizer.sensitivity = sensitivity
+            except BusyError:
+                self._memory.keep_sensitivity(self._engine.sensitivity)
+                raise
+
+    def _swap(self, model: Model) -> None:
+        old = self._engine.model
+        self._memory.keep_model(model)
+        try:
+            with self._engine.turn() as recognizer:
+                self._engine.emit(recognizer.swap(model))
+        except BusyError:
+            self._memory.keep_model(old)
+            raise
+        self.previous = old
+        log.info("Swapped the model %s for %s", old.name, model.name)

@@ -1,0 +1,38 @@
+"""Routes that say how the daemon is doing."""
+
+from http import HTTPStatus
+from typing import Literal
+
+from fastapi import APIRouter, HTTPException, Response
+from fastapi.responses import PlainTextResponse
+from pydantic import BaseModel
+
+from recognizer.service.metrics import CONTENT_TYPE, exposition
+from recognizer.service.status import Status
+from recognizer.service.web.context import Running
+
+router = APIRouter(tags=["Health"])
+
+
+class Alive(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+@router.get("/healthz")
+async def check_health(daemon: Running) -> Alive:
+    """Fails if a part of the daemon has died. A lost sensor is no failure: see `/status`."""
+    if failure := daemon.workers.failure:
+        raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, failure)
+    return Alive()
+
+
+@router.get("/status")
+async def get_status(daemon: Running) -> Status:
+    """Each source's health, rate and people."""
+    return daemon.status()
+
+
+@router.get("/metrics", response_class=PlainTextResponse)
+async def get_metrics(daemon: Running) -> Response:
+    """The status, for Prometheus."""
+    return Response(exposition(daemon.status()), media_type=CONTENT_TYPE)

@@ -1,0 +1,86 @@
+"""What the recognizer sees now, for a display."""
+
+import asyncio
+import math
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+from time import perf_counter, time
+from typing import Literal, TypedDict
+
+import numpy as np
+from pydantic_core import to_json
+
+from recognizer.core.events import Position
+from recognizer.core.person import Person
+from recognizer.service.engine import BusyError, Engine
+
+RATE = 30
+"""Views a second, at most."""
+
+FIGURES_A_SECOND = 1200
+"""In a crowd the views come more slowly, so that watching takes a bounded share of a core."""
+
+
+class _Figure(TypedDict):
+    source: str
+    body: int
+    position: Position
+    label: str | None
+    scores: dict[str, float]
+    pose: list[list[float]]
+    joints: tuple[str, ...]
+
+
+class _View(TypedDict):
+    type: Literal["view"]
+    sent: float
+    model: str
+    thresholds: dict[str, float]
+    people: list[_Figure]
+
+
+class LiveView:
+    """A view is made only when somebody asks, and is shared by all who watch."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._making = asyncio.Lock()
+        self._text, self._stale_at = "", -math.inf
+
+    async def watch(self) -> AsyncGenerator[str, None]:
+        """Each as JSON. A slow watcher skips views."""
+        shown = self._text
+        while True:
+            async with self._making:
+                if perf_counter() >= self._stale_at:
+                    with suppress(BusyError):
+                        await asyncio.to_thread(self._make)
+            if self._text is not shown:
+                yield (shown := self._text)
+            await asyncio.sleep(self._stale_at - perf_counter())
+
+    def _make(self) -> None:
+        began = perf_counter()
+        with self._engine.turn() as recognizer:
+            model, thresholds, people = recognizer.model, recognizer.thresholds, recognizer.people()
+        view = _View(
+            type="view",
+            sent=time(),
+            model=model.name,
+            thresholds=thresholds,
+            people=[_figure(person) for person in people],
+        )
+        self._text = to_json(view, inf_nan_mode="null").decode()
+        self._stale_at = began + max(1 / RATE, len(people) / FIGURES_A_SECOND)
+
+
+def _figure(person: Person) -> _Figure:
+    return _Figure(
+        source=person.source,
+        body=person.body,
+        position=person.position,
+        label=person.label,
+        scores={label: round(score, 3) for label, score in person.scores.items()},
+        pose=person.pose.astype(np.float64).round(3).tolist(),
+        joints=person.joints,
+    )

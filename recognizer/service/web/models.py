@@ -1,0 +1,114 @@
+"""Routes for the models folder and the active model. The slow ones run on a pool's threads."""
+
+from http import HTTPStatus
+from typing import Any
+
+import fastapi
+from fastapi import APIRouter, HTTPException, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse
+from pydantic import BaseModel, Field
+from starlette.requests import ClientDisconnect
+
+from recognizer.service.shelf import ConflictError, ShelvedModel, check_name
+from recognizer.service.web.context import Request, Running
+from recognizer.storage import SUFFIX, describe
+
+router = APIRouter(tags=["Models"])
+
+_BINARY = "application/octet-stream"
+_FILE = {"content": {_BINARY: {"schema": {"type": "string", "format": "binary"}}}}
+
+
+class ActiveModel(BaseModel):
+    """`thresholds` are those in force at `sensitivity`; a rollback would go to `previous`."""
+
+    name: str
+    method: str
+    labels: list[str]
+    thresholds: dict[str, float]
+    sensitivity: float
+    previous: str | None
+    joints: list[str]
+    rate: float
+    settings: dict[str, Any]
+    about: dict[str, Any]
+
+
+class Choice(Request):
+    name: str
+
+
+class Sensitivity(Request):
+    sensitivity: float = Field(ge=0, le=1)
+
+
+@router.get("/models")
+def list_models(daemon: Running) -> list[ShelvedModel]:
+    """The shipped models and those in the models folder."""
+    active = daemon.engine.model.name
+    listing = daemon.shelf.listing()
+    return [entry.model_copy(update={"active": entry.name == active}) for entry in listing]
+
+
+@router.get("/models/{name}", response_class=Response, responses={200: _FILE})
+def download_model(name: str, daemon: Running) -> FileResponse:
+    path = daemon.shelf.path(name)
+    return FileResponse(path, media_type=_BINARY, filename=path.name)
+
+
+@router.put("/models/{name}", openapi_extra={"requestBody": {"required": True, **_FILE}})
+async def upload_model(name: str, request: fastapi.Request, daemon: Running) -> ShelvedModel:
+    """Checks and stores the body, a model file. To use it, follow with `PUT /model`."""
+    check_name(name.removesuffix(SUFFIX))
+    try:
+        data = await request.body()
+    except ClientDisconnect:
+        raise HTTPException(HTTPStatus.BAD_REQUEST, "the upload was cut off") from None
+    return await run_in_threadpool(daemon.shelf.store, name, data)
+
+
+@router.delete("/models/{name}", status_code=HTTPStatus.NO_CONTENT)
+def delete_model(name: str, daemon: Running) -> None:
+    if daemon.shelf.path(name).stem == daemon.engine.model.name:
+        raise ConflictError(f"{name!r} is the active model; swap to another first")
+    daemon.shelf.delete(name)
+
+
+@router.get("/model")
+def get_active_model(daemon: Running) -> ActiveModel:
+    with daemon.engine.turn() as recognizer:
+        model, thresholds = recognizer.model, recognizer.thresholds
+    previous = daemon.switch.previous
+    now = {
+        "thresholds": thresholds,
+        "sensitivity": daemon.engine.sensitivity,
+        "previous": previous.name if previous else None,
+    }
+    return ActiveModel.model_validate(describe(model) | now)
+
+
+@router.put("/model")
+def swap_model(choice: Choice, daemon: Running) -> ActiveModel:
+    """Swaps between two frames, and ends open actions. If it is refused, the old model stays."""
+    daemon.switch.activate(daemon.shelf.load(choice.name))
+    return get_active_model(daemon)
+
+
+@router.post("/model/rollback")
+def roll_back(daemon: Running) -> ActiveModel:
+    """Swaps to the model that was active before this one."""
+    daemon.switch.roll_back()
+    return get_active_model(daemon)
+
+
+@router.get("/sensitivity")
+async def get_sensitivity(daemon: Running) -> Sensitivity:
+    return Sensitivity(sensitivity=daemon.engine.sensitivity)
+
+
+@router.put("/sensitivity")
+def set_sensitivity(wanted: Sensitivity, daemon: Running) -> Sensitivity:
+    """From 0 to 1; higher fires more readily, and 0.5 is as trained."""
+    daemon.switch.set_sensitivity(wanted.sensitivity)
+    return wanted

@@ -1,0 +1,169 @@
+import time
+
+import numpy as np
+import pytest
+
+from recognizer import Following, Recognizer, Zone
+from recognizer.service import feeds
+from recognizer.service.messages import event_of
+from skeleton_drivers import STANDARD, Frame, InputError, open_source
+from skeleton_drivers.sensors.sender import Sender
+from tests.service import scripted
+from tests.service.rig import PATIENCE, Puppet, until
+
+
+def sender_to(source, stack):
+    sender = stack.enter_context(Sender(source.address))
+    assert sender.wait(PATIENCE)
+    return sender
+
+
+def send(sender, frames):
+    for frame in frames:
+        assert sender.wait(PATIENCE)
+        assert sender.send(frame)
+
+
+def test_status_tells_a_dead_sensor_from_an_empty_room_and_from_nothing_known(serve, puppet):
+    served = serve(puppet)
+    assert served.source()["scene"] == "no_frames"
+    for script, scene in (" ", "empty"), (".", "nothing_known"), ("l", "action"):
+        until(lambda: puppet.play(script) or served.source()["scene"] == scene)  # noqa: B023
+    subscriber = served.subscribed("status/")
+    status = until(lambda: (each := subscriber.next())["sources"][0]["state"] == "lost" and each)
+    assert status["sources"][0]["scene"] == "no_frames"
+    assert status["sources"][0]["rate"] == 0
+    assert served.http.get("/healthz").status_code == 200
+    assert until(lambda: served.http.get("/events?after=1").json())[-1]["reason"] == "lost"
+    assert status.keys() - served.http.get("/status").json().keys() == {"v", "type", "seq", "sent"}
+
+
+def test_each_source_has_its_own_people_and_health(serve, stack):
+    near, far, dead = Puppet("near"), open_source("tcp://127.0.0.1:0"), Puppet("dead")
+    served = serve(near, far, dead)
+    subscriber = served.subscribed("action/")
+    near.play("l")
+    send(sender_to(far, stack), scripted.frames("r", places=(0, 1)))
+    starts = [subscriber.next("action.start") for _ in range(3)]
+    told = sorted((start["source"], start["label"]) for start in starts)
+    assert told == [("near", "left"), (far.name, "right"), (far.name, "right")]
+    assert len({start["body"] for start in starts}) == 3
+    until(lambda: [served.source(index)["frames"] for index in range(3)] == [15, 15, 0])
+
+
+def test_the_rate_is_measured_from_arrivals(serve, puppet):
+    served = serve(puppet)
+
+    def rate():
+        now = time.perf_counter()
+        served.daemon.feeds[0].arrivals.clear()
+        served.daemon.feeds[0].arrivals.extend(now + np.arange(-20, 1) / 15)
+        return served.source()["rate"]
+
+    assert until(rate) == 15
+
+
+@pytest.mark.parametrize(
+    "error", [SystemExit(1), AttributeError("object"), InputError("unplugged")]
+)
+def test_a_driver_that_raises_is_reported_and_tried_again(serve, puppet, error):
+    served = serve(puppet)
+    subscriber = served.subscribed("action/")
+    puppet.play("l")
+    puppet.given.put(error)
+    until(lambda: str(error) in served.source()["detail"])
+    assert served.source()["state"] == "lost"
+    first, end = subscriber.take(2)
+    assert end["reason"] == "lost"
+
+    puppet.time = 0
+    puppet.play("r")
+    assert subscriber.next()["time"] > first["time"]
+    assert served.http.get("/healthz").status_code == 200
+
+
+def test_bad_frames_are_counted_and_later_ones_are_recognised(serve, puppet):
+    served = serve(puppet)
+    subscriber = served.subscribed("action/")
+    puppet.play(".")
+    puppet.given.put(Frame(-5, STANDARD, (0,), [scripted.pose()], puppet.name))
+    until(lambda: "backwards" in served.source()["detail"])
+    for frame in scripted.frames("l", puppet.name):
+        frame.time += 0.5
+        frame.joints[0, -1] = np.nan
+        puppet.given.put(frame)
+    start = subscriber.next()
+    assert (start["label"], type(start["confidence"])) == ("left", float)
+    assert np.isfinite(start["position"]).all()
+    assert served.source()["bad_frames"] == 1
+
+
+def test_past_its_capacity_the_daemon_drops_old_frames_and_counts_them(serve, stack, monkeypatch):
+    monkeypatch.setattr(feeds, "CATCH_UP", 0.01)
+    source, seen = open_source("tcp://127.0.0.1:0"), []
+    served = serve(source)
+    stack.enter_context(
+        served.daemon.engine.tap(lambda frame: (seen.append(frame), time.sleep(0.02)))
+    )
+    frames = list(scripted.frames("." * 19 + "l"))
+    send(sender_to(source, stack), frames)
+    status = until(
+        lambda: (
+            (now := served.source())["frames"] + now["dropped"] + now["bad_frames"] == 300 and now
+        )
+    )
+    assert status["dropped"] > 100
+    assert np.array_equal(seen[-1].joints, frames[-1].joints)
+
+
+def test_sources_take_turns_in_a_backlog():
+    frames = [*list(scripted.frames(".", "a"))[:3], *list(scripted.frames(".", "b"))[:2]]
+    order = [(newer, frame.source) for newer, frame in feeds._oldest_first(frames)]
+    assert order == [(2, "a"), (1, "a"), (1, "b"), (0, "a"), (0, "b")]
+
+
+def test_who_is_followed(serve, puppet):
+    served = serve(puppet, following=Following(Zone(-3, 0.5, 0, 5), mirror=True))
+    subscriber = served.subscribed("action/")
+    puppet.play("l.", places=(-2, 2))
+    start, _ = subscriber.take(2)
+    assert (start["label"], start["position"][0]) == ("right", -2)
+    assert subscriber.rest() == []
+
+
+def test_a_recording_gives_the_events_of_the_live_run(serve, puppet, tmp_path):
+    served = serve(puppet, record=tmp_path / "run.skel")
+    subscriber = served.subscribed("action/", "body/")
+    puppet.play(".l.r  l", places=(0, 1))
+    until(lambda: served.source()["recording"]["frames"] == 105)
+    served.stop()
+
+    recognizer, events = Recognizer(scripted.model()), []
+    for frame in open_source(tmp_path / "run.skel"):
+        frame.source = puppet.name
+        events += recognizer.push(frame)
+    assert list(map(event_of, subscriber.rest())) == events + recognizer.stop()
+    assert len(events) > 10
+
+
+def test_recordings_are_numbered_and_never_overwritten(serve, tmp_path):
+    (tmp_path / "run-2.skel").write_text("precious")
+    with pytest.raises(InputError, match=r"run-2\.skel already exists"):
+        serve(Puppet("a"), Puppet("b"), record=tmp_path / "run.skel")
+    assert [path.read_text() for path in tmp_path.glob("*.skel")] == ["precious"]
+    serve(Puppet("a"), Puppet("b"), record=tmp_path / "season")
+    assert len(list(tmp_path.glob("season/*Z-[12].skel"))) == 2
+
+
+def test_no_skeleton_is_stored_unless_asked(serve, puppet, tmp_path):
+    before = set(tmp_path.rglob("*"))
+    served = serve(puppet)
+    puppet.play("l.")
+    until(lambda: served.source()["frames"] == 30)
+    served.stop()
+    assert set(tmp_path.rglob("*")) == before
+
+
+def test_a_source_cannot_be_given_twice(serve):
+    with pytest.raises(InputError, match="puppet is given twice"):
+        serve(Puppet(), Puppet())
