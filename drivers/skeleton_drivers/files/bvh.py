@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from skeleton_drivers.errors import InputError
 from skeleton_drivers.files.kinematics import rotations
@@ -73,7 +74,7 @@ def read_bvh(path: Path) -> Rows:
     values = number_rows(path, data[motion.end() :], width, data.count(b"\n", 0, motion.end()) + 1)
 
     positions = np.empty((len(values), len(joints), 3))
-    turns = []
+    turns: list[NDArray[np.float64]] = []
     for index, joint in enumerate(joints):
         offset = np.tile(joint.offset, (len(values), 1))
         for at, axis in enumerate("xyz"):
@@ -86,5 +87,5 @@ def read_bvh(path: Path) -> Rows:
             turn = turns[joint.parent] @ turn
         positions[:, index] = offset
         turns.append(turn)
-    seconds = np.arange(len(values)) * float(motion[1])
+    seconds = np.arange(len(values), dtype=np.float64) * float(motion[1])
     return Rows("BVH", layout, positions, seconds, maker="studio")

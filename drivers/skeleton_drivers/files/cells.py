@@ -111,7 +111,10 @@ class Cells:
         if self.separator == " ":
             data = re.sub(rb"  +", b" ", data).replace(b"\n ", b"\n").lstrip(b" ")
         last = data.rfind(b"\n") + 1
-        if last and data.count(self.separator.encode(), last) < len(self.headings) - 1:
+        before = data.rfind(b"\n", 0, max(last - 1, 0)) + 1
+        separator = self.separator.encode()
+        whole = min(len(self.headings) - 1, data.count(separator, before, last))
+        if data.count(separator, last) < whole:
             return data[:last]  # the recorder was stopped in the middle of a row
         return data
 
@@ -121,14 +124,14 @@ class Cells:
 
         names = [str(at) for at in numbers]
         cell = pl.col(names)
-        table = table.with_columns(cell.str.replace_many([" ", "\xa0", "\u202f", "'"], [""]))
+        table = table.with_columns(cell.str.replace_all(r"(\d)[\s'’](\d{3})", "${1}${2}"))
         comma = cell.str.contains(_DECIMAL_COMMA) & ~cell.str.contains(_GROUPED)
         if any(table.select(comma.any()).row(0)):
             dotted = cell.str.contains(r",|\..*\.")
             plain = cell.str.replace_all(".", "", literal=True).str.replace(",", ".")
         else:
             dotted, plain = cell.str.contains(_GROUPED), cell.str.replace_all(",", "")
-        text = pl.when(dotted).then(plain).otherwise(cell).str.replace("−", "-")
+        text = pl.when(dotted).then(plain).otherwise(cell).str.replace_all("−", "-")
         values = table.with_columns(text.cast(pl.Float64, strict=False))
         faults = [
             (bad[LINE][0], at, bad[name][0])

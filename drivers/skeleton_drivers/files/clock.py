@@ -20,7 +20,7 @@ _UNIT = (
 )
 _HEADING = re.compile(rf"(?:\w*?time(?:stamp)?s??|ts?|elapsed|stamp|clock)?(?:in)?(?:{_UNIT})?")
 # Frames a second. The first band is narrower than the step between any two units.
-_SENSOR_RATES, _POSSIBLE_RATES = (9, 65), (1, 250)
+_SENSOR_RATES, _POSSIBLE_RATES = (9, 65), (2, 250)
 _DAY = 86400
 
 
@@ -62,5 +62,7 @@ def clock_seconds(text: "pl.Series") -> NDArray[np.float64]:
     of_day: NDArray[np.float64] = hours * 3600 + minutes * 60 + seconds
     days = text.str.extract(r"(\d{4}-\d\d-\d\d)").str.to_date("%Y-%m-%d", strict=False)
     if not days.has_nulls():
-        return of_day + (days - days[0]).dt.total_seconds().to_numpy().astype(np.float64)
-    return of_day + _DAY * np.cumsum(np.diff(of_day, prepend=of_day[0]) < -_DAY / 2)
+        of_day += (days - days[0]).dt.total_seconds().to_numpy()
+    else:
+        of_day += _DAY * np.cumsum(np.diff(of_day, prepend=of_day[0]) < -_DAY / 2)
+    return of_day

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 def rotations(axes: str, radians: NDArray[np.float64]) -> NDArray[np.float64]:
     """(..., 3, 3): the product, left to right, of a turn about each of `axes` by (..., axes)."""
-    product = np.eye(3)
+    product: NDArray[np.float64] = np.eye(3)
     for at, axis in enumerate(axes):
         fixed = "xyz".index(axis)
         first, second = (fixed + 1) % 3, (fixed + 2) % 3

@@ -2,11 +2,13 @@
 
 import csv
 import io
+import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from skeleton_drivers.errors import InputError
@@ -41,8 +43,8 @@ class _Row:
 
 
 def tidy(text: str) -> str:
-    """Without stray spaces, and with each accented letter spelled one way."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").split())
+    """Without stray spaces, and with each accented or full-width letter spelled one way."""
+    return " ".join(unicodedata.normalize("NFKC", text).replace("\u200b", "").split())
 
 
 def one_spelling(names: Iterable[str]) -> dict[str, str]:
@@ -58,7 +60,7 @@ def _header(path: Path, lines: list[str]) -> tuple[int, str, dict[str, int], int
     """Its index, the separator, the column of each field that it has, and its width."""
     for index, separator, cells in opening_lines(lines):
         names = [squashed(cell) for cell in cells]
-        columns = {}
+        columns: dict[str, int] = {}
         for field, pattern in _HEADINGS.items():
             found = [at for at, name in enumerate(names) if name == field]
             found = found or [at for at, name in enumerate(names) if re.fullmatch(pattern, name)]
@@ -79,7 +81,7 @@ def _header(path: Path, lines: list[str]) -> tuple[int, str, dict[str, int], int
 
 def _seconds(text: str, field: str, decimal_point: bool) -> float:
     """From `75.5`, `75,5` or `1:15.5`. Where a file has decimal points, `1,234` is thousands."""
-    plain = "".join(text.lower().split())
+    plain = tidy(text).lower().replace(" ", "")
     if re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+,\d+", plain):
         plain = plain.replace(".", "")
     elif decimal_point and re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d*)?", plain):
@@ -92,7 +94,25 @@ def _seconds(text: str, field: str, decimal_point: bool) -> float:
     return hours * 3600 + minutes * 60 + seconds
 
 
-def _row(line: int, folder: Path, cells: dict[str, str], decimal_point: bool) -> _Row:
+def _finder(folder: Path) -> Callable[[str], Path]:
+    """Finds a file as Windows and macOS do, whatever the slashes, letter case or accents."""
+
+    @cache
+    def listing(parent: Path) -> dict[str, Path]:
+        return {tidy(path.name).casefold(): path for path in parent.glob("*")}
+
+    @cache
+    def find(name: str) -> Path:
+        path = folder
+        for part in Path(name.replace("\\", "/")).parts:
+            exact = path / part
+            path = exact if exact.exists() else listing(path).get(tidy(part).casefold(), exact)
+        return path
+
+    return find
+
+
+def _row(line: int, cells: dict[str, str], find: Callable[[str], Path], point: bool) -> _Row:
     for field in ("file", "label"):
         if not cells[field]:
             raise InputError(f"the {field} is empty")
@@ -100,12 +120,12 @@ def _row(line: int, folder: Path, cells: dict[str, str], decimal_point: bool) ->
         raise InputError(f"{cells['file'][:80]!r} is not the name of a file")
     span = None
     if cells["start"] or cells["end"]:
-        start, end = (_seconds(cells[field], field, decimal_point) for field in ("start", "end"))
+        start, end = (_seconds(cells[field], field, point) for field in ("start", "end"))
         if not start < end:
             raise InputError(f"the end, {end:g}, is not after the start, {start:g}")
         span = start, end
     person = re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", tidy(cells["person"]))
-    file = folder / cells["file"].replace("\\", "/")
+    file = find(cells["file"])
     return _Row(line, file, check_label(tidy(cells["label"])), person, span)
 
 
@@ -114,17 +134,18 @@ def _rows(path: Path) -> Iterator[_Row]:
     index, separator, columns, width = _header(path, lines)
     body = "\n".join(lines[index + 1 :])
     decimal_point = bool(re.search(r"\d\.\d", body))
+    find = _finder(path.parent)
     reader = csv.reader(io.StringIO(body), delimiter=separator, skipinitialspace=True)
     try:
         for row in reader:
             row = [re.sub(f"^'{FORMULA_START}", "", cell.strip()) for cell in row]
-            if not any(row) or (row[0].startswith("#") and not (path.parent / row[0]).exists()):
+            if not any(row) or (row[0].startswith("#") and not find(row[0]).exists()):
                 continue
             if any(row[width:]):
                 raise InputError(f"there are more cells than the header's {width}")
             cells = defaultdict(str, {f: row[at] for f, at in columns.items() if at < len(row)})
-            yield _row(index + 1 + reader.line_num, path.parent, cells, decimal_point)
-    except (InputError, csv.Error) as error:
+            yield _row(index + 1 + reader.line_num, cells, find, decimal_point)
+    except (ValueError, OSError, csv.Error) as error:
         raise InputError(f"{path}, line {index + 1 + reader.line_num}: {error}") from None
 
 
@@ -147,8 +168,9 @@ def read_labels(path: Path, hints: Hints) -> list[Example]:
     labels = one_spelling(row.label for row in rows)
     people = one_spelling(row.person for row in rows)
     by_file = defaultdict(list)
+    real = cache(os.path.realpath)
     for row in rows:
-        by_file[row.file.resolve()].append(row)
+        by_file[real(row.file)].append(row)
 
     examples = []
     for group in by_file.values():

@@ -45,7 +45,7 @@ def turned(points: NDArray[np.floating], axes: str) -> NDArray[np.float32]:
     """(..., 3) with `axes`, such as `x,z,-y`, as the new x, y and z."""
     names = axes.split(",")
     signs = np.array([-1 if name[0] == "-" else 1 for name in names], np.float32)
-    return np.multiply(points.take(["xyz".index(name[-1]) for name in names], axis=-1), signs)
+    return np.asarray(points.take(["xyz".index(n[-1]) for n in names], -1), np.float32) * signs
 
 
 class Figure:
@@ -53,8 +53,10 @@ class Figure:
 
     def __init__(self, layout: Layout, joints: NDArray[np.floating]) -> None:
         sample = joints[:: len(joints) // _SAMPLE + 1].astype(np.float64)
-        self._joints = dict(zip(layout.joints, sample.swapaxes(0, 1), strict=True))
-        self._absent = np.full((len(sample), 3), np.nan)
+        self._joints: dict[str, Points] = dict(
+            zip(layout.joints, sample.swapaxes(0, 1), strict=True)
+        )
+        self._absent: Points = np.full((len(sample), 3), np.nan)
 
     def __getitem__(self, joint: str) -> Points:
         return self._joints.get(joint, self._absent)
@@ -78,8 +80,9 @@ class Figure:
         return _unit(np.where(np.isnan(trunk), self["head"] - self._middle("shoulder"), trunk))
 
     def share_upright(self, axis: str) -> float:
-        """The share of poses whose trunk points along `axis`, such as `-y`."""
-        along = _along(self.up(), axis)
+        """The share of poses whose trunk, or whole body, points along `axis`, such as `-y`."""
+        whole = _unit(self._middle("shoulder") - self._middle("ankle"))
+        along = np.fmax(_along(self.up(), axis), _along(whole, axis))
         return float((along > _ALONG).sum() / max(np.isfinite(along).sum(), 1))
 
     def ankle_to_head(self) -> float:
@@ -115,11 +118,12 @@ def _median(values: Points) -> float:
 
 def _unit(vectors: Points) -> Points:
     lengths = np.linalg.norm(vectors, axis=1, keepdims=True)
-    return np.divide(vectors, lengths, out=np.full_like(vectors, np.nan), where=lengths > 0)
+    return vectors / np.where(lengths > 0, lengths, np.nan)
 
 
 def _along(vectors: Points, axis: str) -> Points:
-    return vectors[..., "xyz".index(axis[-1])] * (-1 if axis[0] == "-" else 1)
+    along = vectors[..., "xyz".index(axis[-1])]
+    return -along if axis[0] == "-" else along
 
 
 def _negated(axis: str) -> str:

@@ -21,7 +21,7 @@ class Presence:
     Attributes:
         body: The file's id, as text, since JSON readers round numbers above 2^53.
         height: Metres, roughly, from the lengths of the bones.
-        upright: The share of its frames in which the trunk is within 45° of vertical.
+        upright: The share of its frames in which the trunk or whole body is within 45° of vertical.
     """
 
     body: str

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 _SAMPLE_ROWS = 20
 _FEWEST_NUMBERS = 15 * 3
 _NUMBER = re.compile(r"[-+−]?[\d.,]{1,24}([eE][-+]?\d+)?|nan", re.IGNORECASE)
+_UNITS_ROW = re.compile(r"(?:\W*+(?:[mcuµn]?[ms]|sec|ticks)\b)++\W*", re.IGNORECASE)
 
 
 def read_table(path: Path, head: str, hints: Hints) -> Rows:
@@ -42,14 +43,14 @@ def read_table(path: Path, head: str, hints: Hints) -> Rows:
     table = cells.read(*([at for at in part if at is not None] for part in (numbers, words)))
     if table.is_empty():
         raise InputError(f"{path} holds no frames")
-    _check_full(cells, table, sorted(positions))
+    _check_full(cells, table, positions + columns.states)
 
     joints = table.select(map(str, positions)).to_numpy().reshape(len(table), -1, 3)
     rows = Rows(
         kind,
         columns.layout,
         joints,
-        ids=None if columns.body is None else _ids(table[str(columns.body)]),
+        ids=None if columns.body is None else _ids(table, columns.body, cells),
         states=_states(table, columns.states),
         units=columns.units,
         maker="contract" if columns.contract else "sensor",
@@ -77,6 +78,7 @@ def _understand(path: Path, head: str, hints: Hints) -> tuple[Cells, Columns, st
                 "expected names such as head_x, HeadX, head.x or HEAD (x)"
             )
         first = index + named
+        first += named and bool(_UNITS_ROW.fullmatch("".join(lines[first : first + 1])))
         sample = [split(line, separator) for line in lines[first : first + _SAMPLE_ROWS]]
         if named:
             columns = named_columns(path, row, hints.layout)
@@ -92,23 +94,25 @@ def _understand(path: Path, head: str, hints: Hints) -> tuple[Cells, Columns, st
     )
 
 
-def _check_full(cells: Cells, table: "pl.DataFrame", positions: list[int]) -> None:
+def _check_full(cells: Cells, table: "pl.DataFrame", joint_columns: list[int]) -> None:
     """A row that ends within its last joint has lost a cell, and the others may have moved."""
-    before, last = (table[str(at)] for at in positions[-2:])
-    lines = table[LINE].filter(before.is_not_null() & last.is_null())
-    if len(lines) and positions[-1] == len(cells.headings) - 1:
+    end = len(cells.headings) - 1
+    if not {end - 1, end} <= set(joint_columns):
+        return
+    lines = table[LINE].filter(table[str(end - 1)].is_not_null() & table[str(end)].is_null())
+    if len(lines):
         raise InputError(
             f"{cells.path}, line {lines[0]}: the row ends before {cells.headings[-1]!r}, so a cell "
             "is lacking"
         )
 
 
-def _ids(text: "pl.Series") -> NDArray[np.uint64] | None:
+def _ids(table: "pl.DataFrame", column: int, cells: Cells) -> NDArray[np.uint64] | None:
     """Whole numbers stay exactly as they are; other ids are numbered from 1."""
     import polars as pl
 
-    text = text.str.replace(r"[.,]0*$", "").str.to_lowercase()
-    if len(text) > _SAMPLE_ROWS and text.is_unique().all():
+    text = table[str(column)].str.replace(r"[.,]0*$", "").str.to_lowercase()
+    if cells.headings[column].lower() == "id" and text.is_unique().all():
         return None  # it counts rows
     ids = text.cast(pl.UInt64, strict=False)
     if ids.null_count() > text.null_count():

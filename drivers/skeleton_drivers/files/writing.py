@@ -67,7 +67,7 @@ def write_labels(path: str | Path, examples: Iterable[Example]) -> None:
         writer.writerow(["file", "label", "start", "end", "person"])
         for example in examples:
             name = Path(os.path.relpath(example.recording.source, path.parent)).as_posix()
-            spans = [(span.label, span.start, span.end) for span in example.spans]
+            spans = [(span.label, str(span.start), str(span.end)) for span in example.spans]
             for span in spans or [(example.label or BACKGROUND, "", "")]:
                 cells = name, *span, example.person or ""
-                writer.writerow(re.sub(f"^{FORMULA_START}", "'", str(cell)) for cell in cells)
+                writer.writerow(re.sub(f"^{FORMULA_START}", "'", cell) for cell in cells)

@@ -1,0 +1,125 @@
+"""Data set folders: small ones of our own making, then the published ones."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from skeleton_drivers import STANDARD, Span
+from skeleton_drivers.files import read_examples, read_recording
+from skeleton_drivers.files.space import Figure, to_standard
+from tests.files import writers
+from tests.files.writers import movement
+
+TAKE = movement()
+
+
+def examples_of(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(text.encode())
+    return read_examples(folder)
+
+
+@pytest.mark.parametrize(
+    ("name", "write", "label", "person"),
+    [
+        ("a13_s04_e01_realworld.txt", writers.kard, "hand_clap", "4"),
+        ("a20_s10_e01_skeleton3D.txt", writers.action3d, "pick_up_and_throw", "10"),
+        ("a16_s01_e02_skeleton.txt", writers.daily, "sit_down", "1"),
+        ("S001C002P030R001A023.skeleton", writers.ntu, "A023", "30"),
+    ],
+)
+def test_a_clips_name_gives_its_label_and_person(name, write, label, person, tmp_path):
+    (clip,) = examples_of(tmp_path, {name: write(TAKE)})
+    assert (clip.label, clip.person) == (label, person)
+
+
+def test_only_the_usable_clips_are_read(tmp_path):
+    files = {"a01_s01_e01_skeleton3D.txt": "", "a03_s01_e01_skeleton3D.txt": writers.action3d(TAKE)}
+    (clip,) = examples_of(tmp_path, files | {"usable-clips.list": "a03_s01_e01\n"})
+    assert clip.label == "hammer"
+
+
+def test_a_second_body_is_not_taken_for_the_first(tmp_path):
+    def bodies(frame, body):
+        return {4: [body + 1, body], 5: [body, body + 1], 6: []}.get(frame, [body])
+
+    name = "a01_s01_e01_skeleton.txt"
+    (clip,) = examples_of(tmp_path, {name: writers.daily(TAKE, bodies)})
+    found = to_standard(clip.recording.layout, clip.recording.joints)
+    assert found == pytest.approx(np.delete(TAKE.joints, 6, axis=0), abs=1e-5)
+    assert [frame.ids for frame in read_recording(tmp_path / name)][4:7] == [(1, 2), (1, 2), ()]
+
+
+def test_precog_flicker_and_files_of_zeros_are_left_out(tmp_path):
+    actions = [0] * 3 + [1] * 7 + [2] * 4 + [0] + [8] * 16
+    zeros = replace(TAKE, joints=TAKE.joints * 0)
+    files = {
+        "Seq1_2.csv": writers.precog(TAKE, actions),
+        "Seq2_2.csv": writers.precog(zeros, actions),
+    }
+    (stream,) = examples_of(tmp_path, files)
+    assert stream.spans == (Span("right_punch", 0.1, 0.3), Span("elbow_strike", 0.5, 1))
+
+
+def test_utkinect_spans_count_from_the_first_frame(tmp_path):
+    labels = "s02_e01\nwalk: 130 160\ncarry: NaN NaN\nsitDown: 100 115 \n"
+    files = {"joints_s02_e01.txt": writers.utkinect(TAKE), "actionLabel.txt": labels}
+    (stream,) = examples_of(tmp_path, files)
+    assert stream.spans == (Span("sitDown", 0, 0.25), Span("walk", 0.5, 1))
+
+
+def test_cad60_has_a_folder_for_each_person(tmp_path):
+    files = {"data3/051.txt": writers.cad60(TAKE), "data3/052.txt": "has no label"}
+    (clip,) = examples_of(
+        tmp_path, files | {"data3/activityLabel.txt": "051,cooking (chopping),\nEND"}
+    )
+    assert (clip.label, clip.person) == ("cooking_chopping", "3")
+
+
+def assert_is_a_person(recordings):
+    """Upright, life-sized and unmirrored."""
+    poses = np.concatenate([to_standard(r.layout, r.joints) for r in recordings])
+    figure = Figure(STANDARD, poses)
+    assert figure.share_upright("y") > 0.8
+    assert 1.2 < figure.ankle_to_head() < 1.8
+    assert np.nanmedian(figure.right()[:, 0]) > 0.5
+    reach = figure["right_wrist"] + figure["left_wrist"] - 2 * figure["torso"]
+    assert np.nanmean((reach * np.cross(figure.up(), figure.right())).sum(axis=1)) > 0
+
+
+@pytest.mark.parametrize(
+    ("name", "recordings", "labels", "people", "actions", "even_actions"),
+    [
+        ("kard", 540, 18, 10, 0, 0),
+        ("msr-action3d", 557, 20, 10, 0, 0),
+        ("msr-daily", 320, 16, 10, 0, 0),
+        ("cad60", 68, 14, 4, 0, 0),
+        ("hdm05", 287, 11, 5, 0, 0),
+        ("utkinect", 20, 10, 10, 199, 99),
+        ("precog", 70, 8, 12, 350, 170),
+    ],
+)
+def test_a_published_set(data, name, recordings, labels, people, actions, even_actions):
+    examples = read_examples(data / name)
+    spans = [(span, example) for example in examples for span in example.spans]
+    assert len(examples) == recordings
+    assert len({span.label for span, _ in spans} or {e.label for e in examples}) == labels
+    assert len({example.person for example in examples}) == people
+    assert len(spans) == actions
+    assert sum(int(example.person) % 2 == 0 for _, example in spans) == even_actions
+    assert all(0 <= s.start < s.end <= e.recording.times[-1] + 0.1 for s, e in spans)
+    assert all(span.end - span.start < 15 for span, _ in spans)
+    assert_is_a_person(example.recording for example in examples)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "rate"), [("kinect*/*.csv", 30), ("azure*/*.csv", 30), ("cmu*/*.[ab][mv][ch]", 120)]
+)
+def test_the_samples_of_real_recorders(data, pattern, rate):
+    recordings = [read_recording(path) for path in (data / "samples").glob(pattern)]
+    assert recordings
+    for recording in recordings:
+        assert 1 / np.median(np.diff(recording.times)) == pytest.approx(rate, rel=0.02)
+        assert_is_a_person([recording])
