@@ -30,7 +30,7 @@ class Clock:
         self._broken = False
 
     def restart(self) -> None:
-        """Says that the next frame comes from another sender, with other people and clock."""
+        """Says that the next frame has nothing to do with the last: other people, another clock."""
         self._broken = True
 
     def place(self, stamp: float, arrival: float) -> float:
@@ -52,7 +52,7 @@ class Clock:
         if self._broken:
             return self._time + max(passed, BREAK)
         if 0 < step <= passed + _MAX_LEAD:
-            return self._time + max(passed, step)
+            return self._time + max(passed, step, _TICK)
         if 0 < stamp - self._stray_stamp <= arrival - self._stray_arrival + _MAX_LEAD:
             return self._time + max(passed, BREAK if step > 0 else _TICK)
         self._stray_stamp, self._stray_arrival = stamp, arrival

@@ -120,10 +120,11 @@ class Replay(Playback):
         on_jump: Callable[[], object] = lambda: None,
     ) -> None:
         from skeleton_drivers.files import Hints, read_recording
+        from skeleton_drivers.files.formats import is_skel
 
         # Other formats are too slow to read again for each seek, so they are kept in memory.
-        streams = Path(path).suffix.lower() == ".skel"
-        frames = RecordedFrames(path, hints) if streams else read_recording(path, hints or Hints())
+        hints = hints or Hints()
+        frames = RecordedFrames(path, hints) if is_skel(path) else read_recording(path, hints)
         super().__init__(str(path), frames, speed)
         self.loop = loop
         self.on_jump = on_jump

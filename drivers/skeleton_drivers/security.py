@@ -3,6 +3,7 @@
 import errno
 import ipaddress
 import re
+import struct
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from skeleton_drivers.errors import InputError
 
 _SERVER = "server"
 _PUBLIC, _SECRET = ".key", ".key_secret"
-_KEY_LENGTH = 40
+_KEY_BYTES = 32
 _LINGER_MS = 1000
 
 
@@ -160,10 +161,10 @@ def _read_key(path: Path) -> bytes:
     """The secret key of a `.key_secret` file, or the public key of a `.key` file."""
     if not path.is_file():
         raise InputError(f"the key {path} is missing; `recognizer keys` makes it")
-    with suppress(ValueError):
+    with suppress(ValueError, KeyError, struct.error):
         public, secret = load_certificate(path)
         key = secret if path.suffix == _SECRET else public
-        if key and len(key) == _KEY_LENGTH and set(key) <= set(z85.Z85CHARS):
+        if key and len(z85.decode(key)) == _KEY_BYTES:
             return key
     raise InputError(f"{path} holds no CURVE key")
 

@@ -44,9 +44,10 @@ class SkelWriter:
         self.frames += 1
 
     def close(self) -> None:
-        with self._file:
-            if not self._file.closed and self.path.is_file():
-                os.fsync(self._file)
+        if not self._file.closed:
+            with self._file:
+                if self.path.is_file():  # a pipe or a device cannot be synchronised
+                    os.fsync(self._file)
 
     def __enter__(self) -> Self:
         return self
@@ -82,11 +83,14 @@ def read_skel(path: str | Path) -> Iterator[Frame]:
                 count, latest, offset = count + 1, frame.time, messages.tell()
                 yield frame
         except (ValueError, msgpack.UnpackException) as error:
-            if not _is_blank_from(file, messages.tell() - 1):
-                cause = error if isinstance(error, InputError) else "this is not msgpack"
-                raise InputError(
-                    f"{source}: frame {count + 1}, at byte {offset}, is damaged: {cause}"
-                ) from None
+            if _is_blank_from(file, messages.tell()):
+                return
+            cause = str(error) if isinstance(error, InputError) else "this is not msgpack"
+        else:
+            if _frames_begun_from(file, offset) <= 1:
+                return
+            cause = "its length runs past the end of the file"
+    raise InputError(f"{source}: frame {count + 1}, at byte {offset}, is damaged: {cause}")
 
 
 def _check_header(messages: msgpack.Unpacker, source: str) -> None:
@@ -104,4 +108,12 @@ def _check_header(messages: msgpack.Unpacker, source: str) -> None:
 def _is_blank_from(file: BinaryIO, offset: int) -> bool:
     """Whether only zeros follow, which is how a power cut leaves a file that was growing."""
     file.seek(offset)
-    return not any(block.strip(b"\0") for block in iter(lambda: file.read(_READ_BYTES), b""))
+    blocks = iter(lambda: file.read(_READ_BYTES), b"")
+    return file.read(1) == b"\0" and not any(block.strip(b"\0") for block in blocks)
+
+
+def _frames_begun_from(file: BinaryIO, offset: int) -> int:
+    """How many frames start between `offset` and where reading stopped."""
+    length = file.tell() - offset
+    file.seek(offset)
+    return file.read(length).count(msgpack.packb("layout"))

@@ -26,15 +26,15 @@ _NAMES = {layout.joints: layout.name for layout in LAYOUTS.values()}
 def encode_frame(frame: Frame) -> bytes:
     """The message for `frame`, which `decode_frame` restores bit for bit, but for its source."""
     joints = frame.layout.joints
-    message = {
+    message: dict[str, object] = {
         "v": VERSION,
-        "time": frame.time,
         "layout": _NAMES.get(joints, joints),
         "ids": [int(body) for body in frame.ids],
         "joints": frame.joints.astype(_METRES, copy=False).tobytes(),
     }
     if frame.states is not None:
         message["states"] = frame.states.astype(_STATE, copy=False).tobytes()
+    message["time"] = frame.time  # last, so that a message cut short and padded with zeros fails
     data: bytes = msgpack.packb(message)
     _check_size(data)
     return data

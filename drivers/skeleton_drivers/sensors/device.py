@@ -59,6 +59,7 @@ class SensorSource(LiveSource):
 
     def _read(self, device: Device) -> Iterator[Frame]:
         opened = perf_counter()
+        self._clock.restart()
         while not self._closed:
             if (frame := self._next(device)) is not None:
                 yield frame
