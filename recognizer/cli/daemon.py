@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from recognizer.cli.daemon_options import DaemonOptions, with_daemon_options
+from recognizer.cli.files import with_hints
 from recognizer.cli.options import Json
 from recognizer.cli.output import print_json
 from recognizer.cli.sensors import Insecure, Keys
 from recognizer.service.messages import DEFAULT_ADDRESS, DEFAULT_TOPICS, Message
 from skeleton_drivers import InputError
+from skeleton_drivers.files import NO_HINTS, Hints
 
 if TYPE_CHECKING:
     from recognizer.service.playlist import Playlist
@@ -36,16 +38,18 @@ def demo(options: DaemonOptions) -> None:
 
 
 @with_daemon_options
+@with_hints
 def serve(
     options: DaemonOptions,
     sources: Annotated[
         list[str],
         typer.Argument(
-            metavar="SOURCE...",
+            metavar="SOURCE",
             envvar="RECOGNIZER_SOURCES",
             help="kinect2, azure, simulated, tcp://HOST:PORT to listen on, or a file.",
         ),
     ],
+    hints: Hints = NO_HINTS,
 ) -> None:
     """Run the daemon on one or more sources, until it is stopped."""
     from recognizer.service.playlist import Playlist
@@ -55,14 +59,15 @@ def serve(
     opened: list[Source | Playlist] = []
     for name in sources:
         source = open_source(name, security=settings.security)
-        opened.append(source if is_live(name) else Playlist([name]))
+        opened.append(source if is_live(name) else Playlist([name], hints=hints))
     _run(opened, settings, options, printing=options.json)
 
 
 @with_daemon_options
+@with_hints
 def replay(
     options: DaemonOptions,
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Played one by one.")],
+    files: Annotated[list[str], typer.Argument(metavar="FILE", help="Played one by one.")],
     speed: Annotated[str, typer.Option(metavar="X|max", help="1 is real time.")] = "1",
     loop: Annotated[bool, typer.Option("--loop", help="Start again at the end.")] = False,
     wait_for_subscriber: Annotated[
@@ -72,6 +77,7 @@ def replay(
             help="Start when somebody subscribes, and slow down rather than lose a message.",
         ),
     ] = False,
+    hints: Hints = NO_HINTS,
 ) -> None:
     """Run the daemon on recordings until they end, and print the events."""
     from recognizer.service.playlist import Playlist
@@ -84,13 +90,14 @@ def replay(
     settings = replace(
         options.settings(trial=True), wait_for_subscriber=wait_for_subscriber, until_played=True
     )
-    _run([Playlist(files, speed=pace, loop=loop)], settings, options, printing=True)
+    playlist = Playlist(files, speed=pace, loop=loop, hints=hints)
+    _run([playlist], settings, options, printing=True)
 
 
 def listen(
     addresses: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[ADDRESS]...", help=f"Daemons; by default {DEFAULT_ADDRESS}."),
+        typer.Argument(metavar="ADDRESS", help=f"Daemons; by default {DEFAULT_ADDRESS}."),
     ] = None,
     topic: Annotated[
         list[str] | None,
@@ -111,7 +118,7 @@ def listen(
     messages = receive(addresses, topic or DEFAULT_TOPICS, Security(keys, insecure), None)
     print(f"Listening to {', '.join(addresses)}", file=sys.stderr)
     with suppress(KeyboardInterrupt):
-        for message in messages:
+        for _, message in messages:
             _print(message, json)
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _PREFIX = "RECOGNIZER"
 _LOOKS_MISSPELT = 0.75  # difflib's ratio; other programs may use the prefix too
 _LISTS = {"sources", "files", "osc", "allow_host", "allow_origin"}
-_PATHS = {"models_dir", "record", "log_events", "keys"}
+_PATHS = {"models_dir", "record", "log_events", "keys", "skeleton"}
 _PATHS_OR_NAMES = {"model", "sources", "files"}
 
 
@@ -165,15 +165,18 @@ class DaemonOptions:
 
 
 def with_daemon_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows Typer the fields of `DaemonOptions` in place of the command's first parameter."""
+    """Shows Typer the fields of `DaemonOptions` in place of a first parameter `options`."""
 
     @functools.wraps(command)
     def run(**given: Any) -> None:
         shared = {field.name: given.pop(field.name) for field in fields(DaemonOptions)}
-        command(DaemonOptions(**shared), **given)
+        command(options=DaemonOptions(**shared), **given)
 
     _, *own = inspect.signature(command).parameters.values()
-    parameters = [*own, *inspect.signature(DaemonOptions).parameters.values()]
+    parameters = [
+        parameter.replace(kind=parameter.KEYWORD_ONLY)
+        for parameter in (*own, *inspect.signature(DaemonOptions).parameters.values())
+    ]
     run.__dict__["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run

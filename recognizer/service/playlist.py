@@ -2,13 +2,10 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from skeleton_drivers import Health
+from skeleton_drivers.files import NO_HINTS, Hints
 from skeleton_drivers.replay import Replay
-
-if TYPE_CHECKING:
-    from skeleton_drivers.files import Hints
 
 _NAP = 0.05  # seconds; also keeps a loop of one frame from spinning
 
@@ -22,7 +19,7 @@ class Playlist:
         *,
         speed: float = 1.0,
         loop: bool = False,
-        hints: "Hints | None" = None,
+        hints: Hints = NO_HINTS,
     ) -> None:
         self.replays = [Replay(path, speed=speed, hints=hints) for path in paths]
         self.current = self.replays[0]

@@ -1,6 +1,8 @@
 """The receiving end of the event stream."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +10,7 @@ import msgpack
 import zmq
 
 from recognizer.core.events import Event
-from recognizer.service.messages import DEFAULT_ADDRESS, DEFAULT_TOPICS, VERSION, event_of
+from recognizer.service.messages import DEFAULT_ADDRESS, DEFAULT_TOPICS, FAMILIES, VERSION, event_of
 from recognizer.service.publisher import keep_alive
 from skeleton_drivers import InputError
 from skeleton_drivers.security import Endpoint, Security
@@ -17,58 +19,66 @@ _WAKE_MS = 200  # Windows notices Ctrl-C only between two waits
 
 
 def subscribe(
-    address: str | Iterable[str] = DEFAULT_ADDRESS,
+    address: str | Iterable[str] | Mapping[str, str] = DEFAULT_ADDRESS,
     topics: str | Iterable[str] = DEFAULT_TOPICS,
     *,
     keys: str | Path | None = None,
     insecure: bool = False,
     timeout: float | None = None,
 ) -> Iterator[Event]:
-    """The events of one daemon or of several, from the time of this call.
-
-    A daemon may start later, and may restart. Leaving the loop closes the connection.
+    """The events of one daemon or of several. It connects at once, and again after a restart.
 
     Args:
+        address: One or several. Given as `{"hall": address}`, a source reads `hall/kinect2`.
         topics: Prefixes, such as `action/wave/`, or `label/` for every `Decision`.
         keys: A folder from `recognizer keys`; another machine needs it, or else `insecure`.
         timeout: Seconds without a message after which the iteration ends.
     """
+    named = address if isinstance(address, Mapping) else {}
+    prefixes = {each: f"{name}/" for name, each in named.items()}
     security = Security(Path(keys) if keys else None, insecure)
-    messages = receive(_listed(address), _listed(topics), security, timeout)
-    return filter(None, map(event_of, messages))
+    messages = receive(list(prefixes) or _listed(address), _listed(topics), security, timeout)
+    return (
+        replace(event, source=prefixes[origin] + event.source) if prefixes else event
+        for origin, message in messages
+        if (event := event_of(message))
+    )
 
 
 def receive(
-    addresses: Iterable[str], topics: Iterable[str], security: Security, timeout: float | None
-) -> Iterator[dict[str, Any]]:
-    """As `subscribe`, but gives the decoded maps, status messages among them."""
+    addresses: list[str], topics: list[str], security: Security, timeout: float | None
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """As `subscribe`, but gives each decoded map after its address, status messages included."""
     messages = _connected(addresses, topics, security, timeout)
     next(messages)
     return messages
 
 
 def _connected(
-    addresses: Iterable[str], topics: Iterable[str], security: Security, timeout: float | None
-) -> Iterator[dict[str, Any]]:
+    addresses: list[str], topics: list[str], security: Security, timeout: float | None
+) -> Iterator[tuple[str, dict[str, Any]]]:
     """Yields an empty map first, once it has connected."""
-    with Endpoint(zmq.SUB, security) as endpoint:
-        socket = endpoint.socket
-        socket.linger, socket.rcvtimeo = 0, _WAKE_MS
-        keep_alive(socket)
-        for topic in topics:
-            socket.subscribe(topic)
-        for address in addresses:
+    for topic in topics:
+        if not any(f"{each}/".startswith(topic[: len(each) + 1]) for each in FAMILIES):
+            raise InputError(f"a topic begins with {'/, '.join(FAMILIES)}/, unlike {topic!r}")
+    with ExitStack() as endpoints:
+        poller, origins = zmq.Poller(), {}
+        for address in dict.fromkeys(addresses):
+            endpoint = endpoints.enter_context(Endpoint(zmq.SUB, security))
+            endpoint.socket.linger = 0
+            keep_alive(endpoint.socket)
+            for topic in topics:
+                endpoint.socket.subscribe(topic)
             endpoint.connect(address)
-        yield {}
+            poller.register(endpoint.socket, zmq.POLLIN)
+            origins[endpoint.socket] = address
+        yield "", {}
         silence = 0.0
         while timeout is None or silence < timeout:
-            try:
-                payload = socket.recv_multipart()[-1]
-            except zmq.Again:
-                silence += _WAKE_MS / 1000
-                continue
-            silence = 0.0
-            yield _decode(payload)
+            silence += _WAKE_MS / 1000
+            for socket, _ in poller.poll(_WAKE_MS):
+                silence = 0.0
+                yield origins[socket], _decode(socket.recv_multipart()[-1])
 
 
 def _decode(payload: bytes) -> dict[str, Any]:
@@ -81,5 +91,5 @@ def _decode(payload: bytes) -> dict[str, Any]:
     return message
 
 
-def _listed(given: str | Iterable[str]) -> Iterable[str]:
-    return [given] if isinstance(given, str) else given
+def _listed(given: str | Iterable[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)

@@ -38,6 +38,12 @@ def essence(message):
     return {key: value for key, value in message.items() if key not in ("run", "sent")}
 
 
+def send(sender, frames):
+    for frame in frames:
+        assert sender.wait(PATIENCE)
+        assert sender.send(frame)
+
+
 def cli(*arguments, env=None):
     return subprocess.run(
         [*COMMAND, *map(str, arguments)],

@@ -22,6 +22,8 @@ class Hands:
         return self
 
     def step(self, pose):
+        if pose[LEFT_WRIST, 2] < pose[HEAD, 2] - 0.3:
+            raise ArithmeticError("a bug in a method")
         return np.float32(RAISED_SCORE) * (pose[[*WRISTS.values()], 1] > pose[HEAD, 1])
 
     def classify(self, poses):
@@ -44,11 +46,16 @@ def pose(hand=".", x=0.0):
     joints = AT_REST + np.float32([x, 0, 2])
     if hand in WRISTS:
         joints[WRISTS[hand], 1] = 0.6
+    if hand == "!":
+        joints[LEFT_WRIST] = x - 0.2, 0.2, 1.5
     return joints
 
 
 def frames(script, source="", places=(0.0,)):
-    """Each letter is half a second: `l` or `r` a raised hand, `.` rest, a space an empty room."""
+    """Each letter is half a second: `l` or `r` a raised hand, `.` rest, a space an empty room.
+
+    On `!` the method raises.
+    """
     for index in range(len(script) * RATE // 2):
         hand = script[2 * index // RATE]
         joints = [pose(hand, x) for x in places if hand != " "]

@@ -5,6 +5,8 @@ import subprocess
 import pytest
 
 from recognizer import save_model
+from recognizer.service import engine, publisher
+from recognizer.service.memory import Memory
 from recognizer.service.playlist import Playlist
 from skeleton_drivers.replay import MAX_SPEED
 from tests.service import scripted
@@ -63,15 +65,21 @@ def test_the_first_message_always_reaches_the_subscriber_who_is_waited_for(serve
         ]
 
 
-def test_a_replay_slows_down_for_a_stalled_subscriber_and_loses_nothing(serve, tmp_path):
-    path = recording(tmp_path / "a.skel", "lr" * 40, range(60))
+def test_a_replay_slows_down_for_a_stalled_subscriber_and_loses_nothing(
+    serve, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(publisher, "SUBSCRIBER_BACKLOG", 10)
+    monkeypatch.setattr(engine.Engine.turn.__wrapped__, "__defaults__", (0.5,))
+    path = recording(tmp_path / ("a" * 200 + ".skel"), "lr" * 15, range(60))
     served = serve(Playlist([path], speed=MAX_SPEED), wait_for_subscriber=True, until_played=True)
     subscriber = served.subscribe("action/", "label/", rcvhwm=1, rcvbuf=4096)
     until(lambda: served.http.get("/model").status_code == 503 or not served.thread.is_alive())
     assert served.source()["state"] == "running"
+    assert served.http.put("/model", json={"name": "second"}).status_code == 503
+    assert Memory(served.daemon.shelf.folder).model().name == "first"
 
     seqs = []
-    while len(seqs) < 2 * 80 * 60:
+    while len(seqs) < 2 * 30 * 60:
         if (message := subscriber.next())["type"] != "label":
             seqs.append(message["seq"])
     assert seqs == list(range(1, len(seqs) + 1))

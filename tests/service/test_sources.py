@@ -9,19 +9,13 @@ from recognizer.service.messages import event_of
 from skeleton_drivers import STANDARD, Frame, InputError, open_source
 from skeleton_drivers.sensors.sender import Sender
 from tests.service import scripted
-from tests.service.rig import PATIENCE, Puppet, until
+from tests.service.rig import PATIENCE, Puppet, send, until
 
 
 def sender_to(source, stack):
     sender = stack.enter_context(Sender(source.address))
     assert sender.wait(PATIENCE)
     return sender
-
-
-def send(sender, frames):
-    for frame in frames:
-        assert sender.wait(PATIENCE)
-        assert sender.send(frame)
 
 
 def test_status_tells_a_dead_sensor_from_an_empty_room_and_from_nothing_known(serve, puppet):

@@ -1,10 +1,10 @@
 """Keeps web pages and strangers away from the API."""
 
+import re
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
 from http import HTTPStatus
-from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -70,11 +70,9 @@ class Guard:
         await app(scope, receive, send_guarded)
 
 
-def _name(host: str) -> str | None:
-    try:
-        return urlsplit(f"//{host}").hostname or ""
-    except ValueError:
-        return None
+def _name(host: str) -> str:
+    """Without the port, or the brackets of IPv6."""
+    return re.sub(r":\d*$", "", host.lower()).removeprefix("[").removesuffix("]")
 
 
 def _is_public(connection: HTTPConnection) -> bool:

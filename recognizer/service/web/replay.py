@@ -8,11 +8,9 @@ from pydantic import Field
 from recognizer.service.shelf import ConflictError, MissingError
 from recognizer.service.status import ReplayStatus, replay_status
 from recognizer.service.web.context import Request, Running
-from skeleton_drivers.replay import MAX_SPEED
+from skeleton_drivers.replay import MAX_SPEED, MIN_SPEED
 
 router = APIRouter(tags=["Replay"])
-
-SLOWEST = 0.001
 
 
 class Steering(Request):
@@ -21,7 +19,7 @@ class Steering(Request):
     source: str | None = None
     paused: bool | None = None
     position: Annotated[float, Field(ge=0)] | None = None
-    speed: Annotated[float, Field(ge=SLOWEST)] | Literal["max"] | None = None
+    speed: Annotated[float, Field(ge=MIN_SPEED)] | Literal["max"] | None = None
     loop: bool | None = None
 
 

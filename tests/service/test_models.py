@@ -1,0 +1,148 @@
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from recognizer.service.shelf import check_name
+from recognizer.storage import MAX_MODEL_BYTES, SHIPPED, model_to_bytes
+from skeleton_drivers import InputError
+from tests.service import scripted
+from tests.service.rig import PATIENCE, Puppet, until
+
+NEW = model_to_bytes(scripted.model(labels=("<b>hail<b>", "hello")))
+
+
+def own(served):
+    return {each["name"]: each for each in served.http.get("/models").json() if not each["shipped"]}
+
+
+def test_upload_list_download_and_delete(serve, puppet):
+    served = serve(puppet)
+    stored = served.http.put("/models/mé 1.safetensors", content=NEW, headers={"content-type": "x"})
+    assert stored.json()["labels"] == ["<b>hail<b>", "hello"]
+    assert {name: each["active"] for name, each in own(served).items()} == {
+        "first": True,
+        "mé 1": False,
+        "second": False,
+    }
+    assert served.http.get("/models/mé 1").content == NEW
+    assert served.http.delete("/models/mé 1").status_code == 204
+    assert served.http.delete("/models/mé 1").status_code == 404
+    assert served.http.delete("/models/first").status_code == 409
+    assert served.http.put(f"/models/{next(iter(SHIPPED))}", content=NEW).status_code == 409
+    assert list(own(served)) == ["first", "second"]
+
+
+@pytest.mark.parametrize("content", [b"", b"junk", NEW[:-9]], ids=["empty", "junk", "cut"])
+def test_a_bad_model_is_refused_with_the_reason_and_the_old_one_goes_on(
+    serve, puppet, models, content
+):
+    served = serve(puppet)
+    before = served.http.get("/models/second").content
+    (models / "bad.safetensors").write_bytes(content)
+    for refusal in (
+        served.http.put("/models/second", content=content),
+        served.http.put("/model", json={"name": "bad"}),
+    ):
+        assert refusal.status_code == 422
+        assert "is not a usable model" in refusal.json()["detail"]
+    assert "not a usable model" in own(served)["bad"]["error"]
+    assert served.http.get("/models/second").content == before
+    assert served.http.post("/model/rollback").status_code == 409
+    puppet.play("l")
+    assert until(lambda: served.http.get("/events").json())[0]["model"] == "first"
+
+
+@pytest.mark.parametrize("name", ["../outside", "..\\outside", "C:outside", "nul", ".x", "a\0", ""])
+def test_no_name_reaches_outside_the_folder(serve, puppet, models, name):
+    (models.parent / "outside.safetensors").write_bytes(NEW)
+    served = serve(puppet)
+    assert served.http.put("/model", json={"name": name}).status_code == 422
+    path = "/models/" + "".join(f"%{byte:02x}" for byte in name.encode())
+    for method in "GET", "PUT", "DELETE":
+        assert not served.http.request(method, path, content=NEW).is_success
+    assert len(list(models.parent.rglob("*.safetensors"))) == 3
+
+
+@given(st.text(st.sampled_from("a./\\: \n\0é"), max_size=5))
+def test_an_accepted_name_is_one_visible_file(name):
+    try:
+        check_name(name)
+    except InputError:
+        assert not name.isalpha()
+    else:
+        assert not set(name) & set("/\\:\n\0")
+        assert name == name.strip(". ")
+
+
+def test_a_body_past_the_limit_is_refused_before_it_is_sent(serve, puppet):
+    served = serve(puppet)
+    with socket.create_connection(served.daemon.http, PATIENCE) as connection:
+        head = (
+            f"PUT /models/big HTTP/1.1\r\nHost: localhost\r\nContent-Length: {MAX_MODEL_BYTES + 1}"
+        )
+        connection.sendall(head.encode() + b"\r\n\r\n")
+        assert connection.recv(12) == b"HTTP/1.1 413"
+    unannounced = served.http.put("/model", content=iter([b" " * 40_000] * 2))
+    assert "65536 bytes at most" in unannounced.json()["detail"]
+
+
+def test_sensitivity_changes_what_fires_while_the_daemon_runs(serve, puppet):
+    served = serve(puppet)
+    assert served.http.put("/sensitivity", json={"sensitivity": 0}).is_success
+    assert served.http.get("/model").json()["thresholds"]["left"] > scripted.RAISED_SCORE
+    puppet.play("l..")
+    until(lambda: served.source()["frames"] == 45)
+    assert served.http.put("/sensitivity", json={"sensitivity": 0.5}).is_success
+    puppet.play("r")
+    assert until(lambda: served.http.get("/events").json())[0]["label"] == "right"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        b'{"sensitivity": 2}',
+        b'{"sensitivity": NaN}',
+        b'{"sensitivty": 1}',
+        b'{"sensitivity": 1, "\\ud800": 1}',
+        b"\xff",
+        b"[" * 20_000,
+    ],
+    ids=range(6),
+)
+def test_a_bad_request_is_refused_in_words(serve, puppet, body):
+    served = serve(puppet)
+    refusal = served.http.put("/sensitivity", content=body)
+    assert refusal.status_code in (400, 422)
+    assert isinstance(refusal.json()["detail"], str)
+    assert served.http.get("/sensitivity").json() == {"sensitivity": 0.5}
+
+
+def test_a_restart_comes_back_as_it_was_unless_told_otherwise(serve, models):
+    served = serve(Puppet())
+    served.http.put("/model", json={"name": "second"})
+    served.http.put("/sensitivity", json={"sensitivity": 0.7})
+    served.http.put("/models/second", content=NEW)
+    active = serve(Puppet(), model=None).http.get("/model").json()
+    assert (active["name"], active["labels"][0], active["sensitivity"]) == ("second", "port", 0.7)
+    active = serve(Puppet(), model="first", sensitivity=0.0).http.get("/model").json()
+    assert (active["name"], active["sensitivity"]) == ("first", 0)
+
+    (models / "active-model").write_bytes(b"junk")
+    with pytest.raises(InputError, match="active-model is damaged"):
+        serve(Puppet(), model=None)
+
+
+def test_swaps_from_several_clients_leave_the_remembered_model_active(serve, puppet):
+    served = serve(puppet)
+    with ThreadPoolExecutor(4) as pool:
+        answers = pool.map(
+            lambda name: served.http.put("/model", json={"name": name}), ["first", "second"] * 10
+        )
+    assert all(answer.is_success for answer in answers)
+    names = [
+        each.http.get("/status").json()["model"] for each in (served, serve(Puppet(), model=None))
+    ]
+    assert names[0] == names[1]
