@@ -1,4 +1,5 @@
 import socket
+import subprocess
 import sys
 from contextlib import ExitStack, closing
 
@@ -59,3 +60,16 @@ def address():
     """A free `tcp://` address."""
     with socket.create_server(("127.0.0.1", 0)) as taken:
         return f"tcp://127.0.0.1:{taken.getsockname()[1]}"
+
+
+@pytest.fixture
+def start(stack):
+    """Starts a client, and gives its standard output."""
+
+    def start(*command):
+        process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+        stack.enter_context(process)
+        stack.callback(process.kill)
+        return process.stdout
+
+    return start

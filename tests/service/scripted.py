@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from recognizer import methods
+from recognizer import Recognizer, methods
 from recognizer.core.body import AT_REST, HEAD, LEFT_WRIST, RIGHT_WRIST
 from recognizer.core.model import Model
 from skeleton_drivers import STANDARD, Frame, SkelWriter
@@ -60,6 +60,12 @@ def frames(script, source="", places=(0.0,)):
         hand = script[2 * index // RATE]
         joints = [pose(hand, x) for x in places if hand != " "]
         yield Frame(index / RATE, STANDARD, tuple(range(len(joints))), joints, source)
+
+
+def events_of(script, decisions=False):
+    recognizer = Recognizer(model(), decisions=decisions)
+    pushed = [event for frame in frames(script, "puppet") for event in recognizer.push(frame)]
+    return pushed + recognizer.stop()
 
 
 def recording(path, script, places=(0.0,)):

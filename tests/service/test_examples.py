@@ -11,17 +11,6 @@ from tests.service.rig import COMMAND, PATIENCE, ROOT, until
 EXAMPLES = ROOT / "examples"
 
 
-@pytest.fixture
-def start(stack):
-    def start(*command):
-        process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        stack.enter_context(process)
-        stack.callback(process.kill)
-        return process.stdout
-
-    return start
-
-
 def test_the_plain_subscriber(serve, puppet, start):
     served = serve(puppet)
     output = start(sys.executable, EXAMPLES / "subscriber.py", served.publish)

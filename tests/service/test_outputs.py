@@ -15,14 +15,7 @@ from recognizer.service.messages import Stamper, event_of
 from skeleton_drivers import InputError
 from tests.service import scripted
 from tests.service.rig import PATIENCE, Puppet, until
-
-
-def events_of(script, decisions=False):
-    recognizer = Recognizer(scripted.model(), decisions=decisions)
-    pushed = [
-        event for frame in scripted.frames(script, "puppet") for event in recognizer.push(frame)
-    ]
-    return pushed + recognizer.stop()
+from tests.service.scripted import events_of
 
 
 def read(client):
