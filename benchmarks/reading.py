@@ -34,9 +34,8 @@ def simulated(minutes: int, layout: str) -> Recording:
     names = LAYOUTS[layout].joints
     places = [STANDARD.joints.index(name if name in STANDARD.joints else "torso") for name in names]
     frames = np.arange(minutes * 60 * RATE)
-    return Recording.of_one_body(
-        take[frames % len(take)][:, places], frames / RATE, LAYOUTS[layout]
-    )
+    joints = take[frames % len(take)][:, places]
+    return Recording.of_one_body(joints, frames / RATE, LAYOUTS[layout])
 
 
 def report(name: str, code: str, path: Path) -> None:

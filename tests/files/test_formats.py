@@ -147,6 +147,13 @@ def test_amc_angles_turn_about_their_bones_own_axes(tmp_path):
     assert bone(found, "left_shoulder", "left_elbow") == pytest.approx(upper, abs=1e-5)
 
 
+def test_amc_bones_that_change_places_are_not_mistaken_for_each_other(tmp_path):
+    (tmp_path / "a.asf").write_text(ASF, encoding="utf-8")
+    (tmp_path / "a.amc").write_text(AMC + "2\nroot 1 2 3 0 0 0\nrhumerus 0 0 0\nlhumerus 9 9 9\n")
+    with pytest.raises(InputError, match="same order"):
+        read_recording(tmp_path / "a.amc")
+
+
 def test_an_amc_file_asks_for_its_skeleton(tmp_path):
     (tmp_path / "bones.txt").write_text(ASF, encoding="utf-8")
     (tmp_path / "a.amc").write_text(AMC)
@@ -171,6 +178,7 @@ def test_an_amc_file_asks_for_its_skeleton(tmp_path):
         (lambda: '{"a":' * 100_000, "offline processor"),
         (lambda: writers.ntu(movement())[:5000], r"line \d+: the frame is cut off"),
         (lambda: writers.daily(movement())[:5000], r"frame \d+ is cut off"),
+        (lambda: writers.utkinect(movement()) + "nan" + " 1" * 60, "no proper time"),
         (lambda: writers.kard(movement()) + "1 2 3\n", "cut off"),
     ],
 )

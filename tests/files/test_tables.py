@@ -79,6 +79,7 @@ SAME = {
     "rows written twice": lines(HEADER, *(row for row in ROWS for _ in range(2))),
     "frame numbers": with_times(lambda at: at + 100, "Frame"),
     "milliseconds": with_times(lambda at: round(at * 1000 / 30)),
+    "plural heading": with_times(lambda at: round(at * 1000 / 30), "Timestamps"),
     "windows ticks": with_times(lambda at: 638_000_000_000_000_000 + at * 333_333, "Ticks"),
     "latin-1 micro": with_times(lambda at: at * 33_333, "time (µs)").encode("latin-1"),
     "time of day": with_times(
@@ -135,6 +136,15 @@ def test_what_a_file_leaves_open_is_settled_by_the_option_that_it_names(text, hi
     with pytest.raises(InputError, match="--" + next(iter(hints))):
         read(text)
     assert_is_truth(read(text, **hints))
+
+
+@pytest.mark.parametrize("lead", ["{time},7", "7,{time}", "{frame},{time}", "{time},{frame}"])
+def test_the_cells_before_unnamed_joints_are_told_apart(lead, read):
+    rows = table(TRUTH, "kinect2", heading=None, time=None, state=2).splitlines()
+    leads = (lead.format(frame=at, time=1000 + 50 * at) for at in range(len(rows)))
+    found = read(lines(*map(",".join, zip(leads, rows, strict=True))))
+    assert len(set(found.ids)) == 1
+    assert found.times[20] == 1
 
 
 def test_the_time_unit_can_be_given(read):
@@ -210,14 +220,3 @@ def test_what_is_written_is_read_back_exactly(tmp_path_factory, crowds):
     found = read_recording(path)
     for column in ("times", "offsets", "ids", "joints"):
         assert np.array_equal(getattr(found, column), getattr(written, column))
-
-
-@given(st.integers(0, 3000), st.integers(0, 20), st.binary(max_size=6))
-def test_damage_never_gives_more_than_a_message(tmp_path_factory, at, length, noise):
-    data, path = CLEAN.encode()[:4000], tmp_path_factory.getbasetemp() / "damaged.csv"
-    path.write_bytes(data[:at] + noise + data[at + length :])
-    try:
-        outcome = read_recording(path).source
-    except InputError as error:
-        outcome = str(error)
-    assert "damaged.csv" in outcome

@@ -59,7 +59,7 @@ def _fields(text: str) -> dict[str, list[str]]:
 def _bones(path: Path) -> tuple[dict[str, _Bone], float]:
     """The bones, parents first, and the inches in the file's unit of length."""
     text = re.sub("#.*", "", path.read_text(encoding="latin-1").lower())
-    sections = dict(re.findall(r"(?ms)^\s*:(\w+)(.*?)(?=^\s*:|\Z)", text))
+    sections = dict(re.findall(r"(?ms)^[ \t]*:(\w+)(.*?)(?=^[ \t]*:|\Z)", text))
     try:
         units = _fields(sections.get("units", ""))
         inches = 1 / float(units.get("length", ["1"])[0])
@@ -85,7 +85,7 @@ def _bones(path: Path) -> tuple[dict[str, _Bone], float]:
 
 def _channels(path: Path, data: bytes, bones: dict[str, _Bone]) -> dict[str, NDArray[np.float64]]:
     """For each bone that moves, (frames, channels)."""
-    first = re.search(rb"(?m)^\s*\d+\s*?\n((?:\s*[a-z].*\n?)+)", data)
+    first = re.search(rb"(?m)^[ \t]*\d+[ \t\r]*\n((?:\s*[a-z].*\n?)+)", data)
     if not first:
         raise InputError(f"{path} holds no frames")
     counts = {name: len(values) for name, values in _fields(first[1].decode("latin-1")).items()}
@@ -94,11 +94,11 @@ def _channels(path: Path, data: bytes, bones: dict[str, _Bone]) -> dict[str, NDA
         raise InputError(
             f"{path}: the angles of {odd[0][0]!r} do not fit the ASF file. Give --skeleton FILE"
         )
-    body = re.sub(rb"\n[ \t]*[a-z]\w*", b"\n", data[first.start() :])
+    pieces = re.split(rb"\n[ \t]*([a-z]\w*)", data[first.start() :])
     line = data.count(b"\n", 0, first.start()) + 1
-    values = number_rows(path, body, 1 + sum(counts.values()), line)
-    if (np.diff(values[:, 0]) % 1).any():
-        raise InputError(f"{path}: not every frame lists the same bones")
+    values = number_rows(path, b"\n".join(pieces[::2]), 1 + sum(counts.values()), line)
+    if pieces[1::2] != pieces[1 : 2 * len(counts) : 2] * len(values):
+        raise InputError(f"{path}: not every frame lists the same bones in the same order")
     columns = np.split(values[:, 1:], np.cumsum(list(counts.values()))[:-1], axis=1)
     return dict(zip(counts, columns, strict=True))
 

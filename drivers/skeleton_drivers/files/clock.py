@@ -18,9 +18,11 @@ _UNIT = (
     r"(?P<ms>ms(?:ec)?|milli(?:s|secs?|seconds?))|(?P<us>[uµμ]s(?:ec)?|micro(?:s|secs?|seconds?))"
     r"|(?P<ticks>ticks?|100ns)|(?P<ns>ns(?:ec)?|nano(?:s|secs?|seconds?))|(?P<s>secs?|seconds?|s)"
 )
-_HEADING = re.compile(rf"(?:\w*?time(?:stamp)?s??|ts?|elapsed|stamp|clock)?(?:in)?(?:{_UNIT})?")
+_NAME = r"\w*?time(?:stamp|elapsed|since(?:start|begin))?s??|ts?|elapsed|stamp|clock|tickcount"
+_HEADING = re.compile(rf"(?:{_NAME})?(?:in)?(?:{_UNIT})?")
 # Frames a second. The first band is narrower than the step between any two units.
 _SENSOR_RATES, _POSSIBLE_RATES = (9, 65), (2, 250)
+_NAMED_RATES = (0.2, 2000)  # beyond them a heading misleads, as the "s" of "Timestamps" does
 _DAY = 86400
 
 
@@ -32,12 +34,13 @@ def time_heading(heading: str) -> re.Match[str] | None:
 
 def find_time_unit(path: Path, heading: str, values: NDArray[np.float64], contract: bool) -> str:
     """The unit that the heading names, or else the one in which the frame rate is a sensor's."""
-    if (named := time_heading(heading)) and named.lastgroup:
-        return named.lastgroup
+    named = (found := time_heading(heading)) and found.lastgroup
     steps = np.diff(np.unique(values))
     if not len(steps):
-        return "s"
+        return named or "s"
     step = float(np.median(steps))
+    if named and _NAMED_RATES[0] <= PER_SECOND[named] / step <= _NAMED_RATES[1]:
+        return named
     for slowest, fastest in (_SENSOR_RATES, _POSSIBLE_RATES):
         units = [unit for unit, n in PER_SECOND.items() if slowest <= n / step <= fastest]
         if len(units) == 1:

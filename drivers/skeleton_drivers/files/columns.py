@@ -46,8 +46,8 @@ class Columns:
     joints: list[list[int]]
     states: list[int] = field(default_factory=list)
     time: int | None = None
-    frame: int | None = None
     body: int | None = None
+    frame: int | None = None
     units: str | None = None
     guessed: bool = False
     contract: bool = False
@@ -138,8 +138,20 @@ def named_columns(path: Path, headings: list[str], layout_hint: str | None) -> C
     )
 
 
+def _time_and_body(sample: list[list[str]]) -> tuple[int | None, int | None]:
+    """Which of the cells before the joints is the time, and which the body's id."""
+    if len(sample[0]) < 2:
+        return 0 if sample[0] else None, None
+    first, second = (len(set(column)) for column in zip(*sample, strict=True))
+    if first != second or first == 1:
+        return (0, 1) if first >= second else (1, 0)
+    numbers = [int(row[0]) for row in sample if row[0].isdecimal() and len(row[0]) < 10]
+    is_count = numbers and max(numbers) - min(numbers) < 2 * len(sample)
+    return 1 if is_count else 0, None  # the other is a frame number or a second clock
+
+
 def unnamed_columns(path: Path, sample: list[list[str]], layout_hint: str | None) -> Columns:
-    """Rows of an optional time, an optional body id, then x, y, z and maybe a state a joint."""
+    """Rows of up to two cells for time and body, then x, y, z and maybe a state for each joint."""
     width = max(map(len, sample))
     for order in _orders(layout_hint).values():
         for stride in (4, 3):
@@ -156,8 +168,7 @@ def unnamed_columns(path: Path, sample: list[list[str]], layout_hint: str | None
                 layout,
                 [[start, start + 1, start + 2] for start in starts],
                 [start + 3 for start in starts] if stride == 4 and stated else [],
-                time=0 if lead else None,
-                body=1 if lead == 2 else None,
+                *_time_and_body([row[:lead] for row in sample if len(row) == width]),
                 guessed=layout_hint is None,
             )
     raise InputError(

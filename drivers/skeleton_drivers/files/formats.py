@@ -54,7 +54,7 @@ def _rows(path: Path, hints: Hints) -> Rows:
     if not head.strip():
         raise InputError(f"{path} is empty")
     if "\0" in head[:100]:
-        raise InputError(f"{path} is neither a .skel recording nor UTF-8 text")
+        raise InputError(f"{path} is neither a .skel recording nor UTF-8 text; save it as such")
     for signature, reader in _SIGNATURES.items():
         if re.match(signature, head):
             return reader(path)

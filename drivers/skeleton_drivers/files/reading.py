@@ -42,7 +42,7 @@ def assemble(source: str, rows: Rows, hints: Hints) -> Reading:
     axes = hints.axes or rows.axes or find_axes(path, rows, figure, metres)
     ids = np.ones(len(joints), np.uint64) if rows.ids is None else rows.ids
     seconds, clock = _seconds(rows, hints)
-    _check_order(path, rows, seconds, ids, present)
+    _check_times(path, rows, seconds, ids, present)
     times, frames = np.unique(seconds, return_inverse=True)
     kept = _one_row_a_body(path, joints, frames, ids, present)
     offsets = np.searchsorted(frames[kept], np.arange(len(times) + 1)).astype(np.int64)
@@ -83,7 +83,7 @@ def _seconds(rows: Rows, hints: Hints) -> tuple[NDArray[np.float64], str]:
     return frames / rate, f"{rate:g} Hz, {how}"
 
 
-def _check_order(
+def _check_times(
     path: Path,
     rows: Rows,
     seconds: NDArray[np.float64],
@@ -91,6 +91,8 @@ def _check_order(
     present: NDArray[np.bool_],
 ) -> None:
     """Time may fall only where a file lists one person after another."""
+    if not np.isfinite(seconds).all():
+        raise InputError(f"{path}: frame {np.isfinite(seconds).argmin() + 1} has no proper time")
     order = np.flatnonzero(present)
     order = order[np.argsort(ids[order], kind="stable")]
     falls = (np.diff(seconds[order]) < 0) & (ids[order[1:]] == ids[order[:-1]])

@@ -153,7 +153,7 @@ def _timed(rows: Rows, cells: Cells, table: "pl.DataFrame", columns: Columns, hi
         )
     values = values - values[0]
     counts = numeric and (np.median(np.diff(np.unique(values))) == 1 if values.any() else False)
-    if columns.time is None or (counts and heading == "column 1" and not hints.time_unit):
+    if columns.time is None or (counts and columns.guessed and not hints.time_unit):
         return replace(rows, frames=values)
     unit = "s"
     if numeric and not hints.rate:
