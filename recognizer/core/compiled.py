@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Ints = NDArray[np.int32]
+Bytes = NDArray[np.uint8]
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
@@ -24,4 +25,10 @@ def kernel(function: _Function) -> _Function:
     another file's kernel calls, delete the `__pycache__` folders.
     """
     compile_ = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
+    return cast(_Function, compile_(function))
+
+
+def finite_kernel(function: _Function) -> _Function:
+    """A `kernel` that may assume no NaN, which lets comparisons vectorise too."""
+    compile_ = numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
     return cast(_Function, compile_(function))

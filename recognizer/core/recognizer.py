@@ -168,7 +168,7 @@ class Recognizer:
         return standard_sources(mirrored(layout) if self._following.mirror else layout)
 
     def _track(self, view: _View, frame: Frame) -> list[tuple[int, _Body, int]]:
-        """The usable bodies in order of id, whatever their slots, with their counts of new poses."""
+        """The usable bodies by id, whatever their slots, with their counts of new poses."""
         joints = frame.joints * _MIRROR if self._following.mirror else frame.joints
         zone = self._following.zone
         moved = []

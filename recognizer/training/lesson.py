@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recognizer.core.body import mirror
 from recognizer.core.compiled import Floats
-from recognizer.core.model import MAX_LABELS, Method
+from recognizer.core.model import Method, Model
 from recognizer.core.track import performer, whole_clip
 from skeleton_drivers import Example, InputError, Span
 from skeleton_drivers.examples import BACKGROUND, UNSURE, check_label
@@ -76,21 +77,24 @@ def labels_of(examples: Sequence[Example]) -> tuple[str, ...]:
     """The actions that `examples` show, in alphabetical order."""
     named = {example.label for example in examples if example.label is not None}
     named |= {span.label for example in examples for span in example.spans}
-    labels = tuple(check_label(label) for label in sorted(named - {BACKGROUND, UNSURE}))
-    if len(labels) > MAX_LABELS:
-        raise InputError(f"a model has at most {MAX_LABELS} labels; there are {len(labels)}")
-    return labels
+    return tuple(check_label(label) for label in sorted(named - {BACKGROUND, UNSURE}))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Lesson:
-    """Examples of `labels`, each of which has at least one."""
+    """Examples of `labels`, each of which has at least one, to add to any `base` model."""
 
     examples: Sequence[Example]
     labels: tuple[str, ...]
     either_hand: bool = False
     seed: int = 0
     progress: Progress = no_progress
+    base: Model | None = None
+
+    @property
+    def all_labels(self) -> tuple[str, ...]:
+        """Those of the model to be made: any base model's, then the new ones."""
+        return tuple(dict.fromkeys((*(self.base.labels if self.base else ()), *self.labels)))
 
     def takes(self, rate: float) -> list[Take]:
         """Every example at `rate`, not mirrored."""
@@ -101,7 +105,7 @@ class Lesson:
                 raise InputError(f"the label {label!r} has no example in which a body is tracked")
         return takes
 
-    def performances(self, takes: Sequence[Take]) -> tuple[list[Floats], np.ndarray]:
+    def performances(self, takes: Sequence[Take]) -> tuple[list[Floats], NDArray[np.intp]]:
         """The poses of each clip or span of an action, and the number of its label."""
         found = [
             (take.poses[take.within(span)], self.labels.index(span.label))

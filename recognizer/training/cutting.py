@@ -1,0 +1,62 @@
+"""Trims, crops and joins takes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from recognizer.core.body import TORSO
+from recognizer.training.bones import headings, lengths, to_bones, to_joints, turned
+from recognizer.training.lesson import Take
+from skeleton_drivers import Span
+
+_SPEED_SECONDS = 0.13  # either side of a pose
+_MOVING = 0.3  # m/s; a clip whose liveliest joints are slower shows a posture
+_ONSET = 0.25  # of a clip's top speed
+_JOIN_SPEEDS = 0.5, 1.2  # m/s
+_LONGEST_JOIN = 1.5  # seconds
+
+
+def trimmed(take: Take) -> Take:
+    """`take` with each span narrowed to the movement in it, without the rest at either end."""
+    reach = max(round(_SPEED_SECONDS * take.rate), 1)
+    spans = []
+    for span in take.spans:
+        inside = take.within(span)
+        poses = np.pad(take.poses[inside], [(reach, reach), (0, 0), (0, 0)], mode="edge")
+        moved = lengths(poses[2 * reach :] - poses[: -2 * reach])[..., 0]
+        speed = np.sort(moved)[:, -2:].mean(axis=1) * take.rate / (2 * reach)
+        top = np.quantile(speed, 0.9)
+        if top > _MOVING:
+            first, last = (inside.start + np.flatnonzero(speed > _ONSET * top)[[0, -1]]).tolist()
+            span = Span(span.label, first / take.rate, last / take.rate)
+        spans.append(span)
+    return replace(take, spans=tuple(spans))
+
+
+def _shifted(spans: Sequence[Span], seconds: float) -> list[Span]:
+    return [Span(span.label, span.start + seconds, span.end + seconds) for span in spans]
+
+
+def cropped(take: Take, start: float, end: float) -> Take:
+    """The part between two times. Spans that it cuts, or that have only just ended, stick out."""
+    inside = take.within(Span("", start, end))
+    start = inside.start / take.rate
+    spans = [span for span in take.spans if span.end > start - 1 and span.start < end]
+    return replace(take, poses=take.poses[inside], spans=tuple(_shifted(spans, -start)))
+
+
+def joined(first: Take, second: Take, rng: np.random.Generator) -> Take:
+    """One take that flows from `first`, given the place, heading and build of `second`, into it."""
+    before, after = to_bones(first.poses), to_bones(second.poses[:1])
+    before = turned(before, headings(second.poses[:1]) - headings(first.poses[-1:]))
+    path = before[:, TORSO] - before[-1, TORSO] + after[0, TORSO]
+    before *= lengths(after) / lengths(before[-1:])
+    before[:, TORSO] = path
+
+    farthest = lengths(to_joints(before[-1]) - second.poses[0]).max()
+    count = int(min(farthest / rng.uniform(*_JOIN_SPEEDS), _LONGEST_JOIN) * second.rate)
+    ease = np.sin(np.linspace(0, np.pi / 2, count + 2, dtype=np.float32)[1:-1, None, None]) ** 2
+    lead = to_joints(np.concatenate([before, before[-1] + ease * (after - before[-1])]))
+    spans = *first.spans, *_shifted(second.spans, len(lead) / second.rate)
+    return replace(second, poses=np.concatenate([lead, second.poses]), spans=spans)

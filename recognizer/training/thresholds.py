@@ -1,0 +1,57 @@
+"""Sets thresholds from how a method scores movement that it should stay silent on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from recognizer.core import detector
+from recognizer.core.compiled import Doubles, Floats, kernel
+from recognizer.core.model import Method
+from recognizer.training.lesson import Take
+
+HIGHEST = 0.995
+_MARGIN = 0.02  # of the way from a false score to certainty
+
+
+def scores_of(method: Method, take: Take, labels: int) -> tuple[Doubles, Floats]:
+    """The times (decisions,) and scores (decisions, labels) that a live run would give."""
+    stream, times, rows = method.stream(), [], []
+    for index, pose in enumerate(take.poses):
+        scores = stream.step(pose)
+        if scores is not None:
+            times.append(index / take.rate)
+            rows.append(scores.copy())
+    return np.array(times), np.array(rows, np.float32).reshape(len(times), labels)
+
+
+@kernel
+def _peaks(times: Doubles, scores: Floats, episodes: Doubles) -> list[tuple[int, float]]:
+    floor = np.full(len(episodes), detector.FLOOR)
+    found = []
+    for step in range(len(times)):
+        detector.detect(times[step], scores[step], floor, episodes)
+        for label in range(len(episodes)):
+            phase = episodes[label, detector.PHASE]
+            if phase == detector.ENDED or (step == len(times) - 1 and phase != detector.QUIET):
+                found.append((label, episodes[label, detector.PEAK]))
+    return found
+
+
+def false_peaks(method: Method, idle: Sequence[Take], labels: int) -> list[tuple[int, float]]:
+    """The label and top score of each episode in `idle`: it fires at any threshold up to that."""
+    return [
+        peak
+        for take in idle
+        for peak in _peaks(*scores_of(method, take, labels), detector.no_episodes(labels))
+    ]
+
+
+def raised(
+    thresholds: Sequence[float], peaks: Sequence[tuple[int, float]], allowed: int
+) -> tuple[float, ...]:
+    """The lowest thresholds, none below those given, that only `allowed` of the `peaks` reach."""
+    result = list(thresholds)
+    firing = [(peak, label) for label, peak in peaks if peak >= thresholds[label]]
+    for peak, label in sorted(firing, reverse=True)[allowed:]:
+        result[label] = max(result[label], min(peak + _MARGIN * (1 - peak) + 1e-6, 1.0))
+    return tuple(result)
