@@ -71,8 +71,8 @@ def test_a_file_cut_at_any_byte_opens_up_to_its_last_whole_frame(tmp_path, zeros
         writer.write(frame_at(0.5, (0,)))
     whole, last = writer.path.read_bytes(), encode_frame(frame_at(1, (1,)))
     for length in range(len(last) - 8):  # zeros in the last 8 bytes only round the time
-        writer.path.write_bytes(whole + last[:length] + bytes(zeros))
-        assert numbers(writer.path) == [0], length
+        (cut := tmp_path / f"{length}.skel").write_bytes(whole + last[:length] + bytes(zeros))
+        assert numbers(cut) == [0]
 
 
 def test_damage_is_placed_and_what_precedes_it_is_kept(skel):

@@ -30,6 +30,7 @@ def check(data, scratch):
     with suppress(InputError):
         frames.append(decode_frame(data))
     for content in (data, HEADER + data):
+        scratch.unlink(missing_ok=True)  # far quicker than truncating it
         scratch.write_bytes(content)
         with suppress(InputError):
             frames.extend(read_skel(scratch))

@@ -1,5 +1,6 @@
 """Sends frames to a `NetworkSource` on this or another machine."""
 
+import sys
 from contextlib import suppress
 from typing import Self
 
@@ -28,7 +29,8 @@ class Sender:
         self._socket.immediate = True
         self._socket.sndhwm = _QUEUE
         self._socket.maxmsgsize = _MAX_ANSWER_BYTES
-        self._socket.tcp_maxrt = _GIVE_UP_MS
+        if sys.platform == "linux":  # which would otherwise retry a dead peer for 15 minutes
+            self._socket.tcp_maxrt = _GIVE_UP_MS
         self._endpoint.connect(address)
         self.sent = self.dropped = 0
 
