@@ -44,6 +44,11 @@ def test_inspect_shows_a_recording_of_nobody(tmp_path):
     assert f"{len(movement())} frames show nobody" in run("inspect", tmp_path / "a.csv")
 
 
+def test_inspect_describes_a_model():
+    assert "wave" in json.loads(run("inspect", "everyday", "--json"))["labels"]
+    assert "wave_both" in run("inspect", "everyday")
+
+
 def test_convert_goes_through_skel_and_back_with_hints(tmp_path):
     (tmp_path / "a.txt").write_text(table(movement(), heading=None, scale=1 / 0.0254))
     hints = "--layout", "standard", "--units", "in"

@@ -56,6 +56,7 @@ def assert_is_truth(found, truth=TRUTH):
 
 
 MILLIMETRES = table(TRUTH, scale=1000)
+SPACED = with_times(lambda at: f"{at * 33_333 + 900_000:,}".replace(",", " "))
 SAME = {
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "old mac": CLEAN.replace("\n", "\r"),
@@ -65,12 +66,17 @@ SAME = {
     "quoted decimal commas": each_cell(lambda cell: f'"{cell.replace(".", ",")}"'),
     "thousands": each_cell(lambda cell: f'"{grouped(cell)}"', MILLIMETRES),
     "german thousands": each_cell(grouped, MILLIMETRES, ";").translate({44: 46, 46: 44}),
+    "points between thousands in the time": SPACED.translate(str.maketrans(",. ", ";,.")),
+    "spaces between thousands": SPACED.replace(" ", "\xa0"),
+    "a time with points beside decimal commas": re.sub(
+        r"(?m)^(\d+),", r"\1.", CLEAN.replace(",", ";").replace(".", ",")),
     "quoted": each_cell('"{}"'.format),
     "padded": each_cell(" {} ".format),
     "typeset minus": CLEAN.replace("-", "−"),
     "title": 'Visit 3, "kitchen\nsep=,\n\n' + CLEAN,
     "empty rows": lines(HEADER, "", *ROWS[:5], "", "," * 45, *ROWS[5:], "", ""),
     "units row": lines(HEADER, "s" + ",[m]" * 45, *ROWS),
+    "ruled": lines(HEADER, "-" + ",-" * 45, *ROWS),
     "notes left out": CLEAN.replace("\n", ",notes\n", 1).rstrip(),
     "trailing separators": CLEAN.replace("\n", ",,\n"),
     "other columns": lines(f"id,note,{HEADER},screen_x,screen_y", *(

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +17,7 @@ SEPARATORS = "\t;|, "
 LINE = "line"
 _MOST_TITLE_LINES = 100
 _GROUPED = r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"  # 1,234 or 1,234.5
+_POINT_GROUPED = r"^[-+]?[1-9]\d{0,2}(\.\d{3})+$"  # 1.234, beside decimal commas
 _DECIMAL_COMMA = r"^[-+]?[\d.]*,\d+([eE][-+]?\d+)?$"
 _BLANKS = ["", "-", "na", "n/a", "#n/a", "null", "none", "-nan(ind)", "-1.#ind", "∞", "-∞"]
 
@@ -86,9 +88,11 @@ class Cells:
             return table.with_columns(text).with_row_index(LINE, self.first_line)
 
         try:
-            try:
-                table = parse(numbers)
-            except pl.exceptions.ComputeError:
+            table = None
+            if not (comma and b"." in data):
+                with suppress(pl.exceptions.ComputeError):
+                    table = parse(numbers)
+            if table is None:
                 table = self._tidied(parse(()), numbers)
         except pl.exceptions.PolarsError:
             odd = (n for n, line in enumerate(data.splitlines()) if line.count(b'"') % 2)
@@ -124,14 +128,15 @@ class Cells:
 
         names = [str(at) for at in numbers]
         cell = pl.col(names)
-        table = table.with_columns(cell.str.replace_all(r"(\d)[\s'’](\d{3})", "${1}${2}"))
+        table = table.with_columns(cell.str.replace_all(r"[\s'’](\d{3})", "$1"))
         comma = cell.str.contains(_DECIMAL_COMMA) & ~cell.str.contains(_GROUPED)
         if any(table.select(comma.any()).row(0)):
-            dotted = cell.str.contains(r",|\..*\.")
+            points = cell.str.contains(r"^[^,]*\.[^,]*$") & ~cell.str.contains(_POINT_GROUPED)
+            rewritten = cell.str.contains(",") | ~points.any()  # unless a column has decimal points
             plain = cell.str.replace_all(".", "", literal=True).str.replace(",", ".")
         else:
-            dotted, plain = cell.str.contains(_GROUPED), cell.str.replace_all(",", "")
-        text = pl.when(dotted).then(plain).otherwise(cell).str.replace_all("−", "-")
+            rewritten, plain = cell.str.contains(_GROUPED), cell.str.replace_all(",", "")
+        text = pl.when(rewritten).then(plain).otherwise(cell).str.replace_all("−", "-")
         values = table.with_columns(text.cast(pl.Float64, strict=False))
         faults = [
             (bad[LINE][0], at, bad[name][0])

@@ -37,6 +37,7 @@ _OVERRUN = 1.0  # seconds by which a span may outlast its recording, as when rou
 class _Row:
     line: int
     file: Path
+    resolved: Path
     label: str
     person: str
     span: tuple[float, float] | None
@@ -126,7 +127,9 @@ def _row(line: int, cells: dict[str, str], find: Callable[[str], Path], point: b
         span = start, end
     person = re.sub(r"^0*(\d+)([.,]0+)?$", r"\1", tidy(cells["person"]))
     file = find(cells["file"])
-    return _Row(line, file, check_label(tidy(cells["label"])), person, span)
+    return _Row(
+        line, file, Path(os.path.realpath(file)), check_label(tidy(cells["label"])), person, span
+    )
 
 
 def _rows(path: Path) -> Iterator[_Row]:
@@ -168,9 +171,8 @@ def read_labels(path: Path, hints: Hints) -> list[Example]:
     labels = one_spelling(row.label for row in rows)
     people = one_spelling(row.person for row in rows)
     by_file = defaultdict(list)
-    real = cache(os.path.realpath)
     for row in rows:
-        by_file[real(row.file)].append(row)
+        by_file[row.resolved].append(row)
 
     examples = []
     for group in by_file.values():

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 _SAMPLE_ROWS = 20
 _FEWEST_NUMBERS = 15 * 3
 _NUMBER = re.compile(r"[-+−]?[\d.,]{1,24}([eE][-+]?\d+)?|nan", re.IGNORECASE)
-_UNITS_ROW = re.compile(r"(?:\W*+(?:[mcuµn]?[ms]|sec|ticks)\b)++\W*", re.IGNORECASE)
+_UNITS_ROW = re.compile(r"(?:\W*+(?:[mcuµn]?[ms]|sec|ticks)\b)*+\W*", re.IGNORECASE)
 
 
 def read_table(path: Path, head: str, hints: Hints) -> Rows:
