@@ -1,7 +1,7 @@
 """A whole recording in memory, in columns."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -92,6 +92,22 @@ class Recording:
                 self.source,
                 None if self.states is None else self.states[first:last],
             )
+
+    def part(self, first: int, last: int) -> "Recording":
+        """The frames from `first` up to `last`."""
+        rows = slice(self.offsets[first], self.offsets[last])
+        return replace(
+            self,
+            times=self.times[first:last],
+            offsets=self.offsets[first : last + 1] - self.offsets[first],
+            ids=self.ids[rows],
+            joints=self.joints[rows],
+            states=None if self.states is None else self.states[rows],
+        )
+
+    @property
+    def seconds(self) -> float:
+        return float(self.times[-1] - self.times[0]) if len(self) else 0.0
 
     @property
     def row_times(self) -> NDArray[np.float64]:

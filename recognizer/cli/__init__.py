@@ -2,10 +2,11 @@
 
 import os
 import sys
+from collections.abc import Callable
 
 import typer
 
-from recognizer.cli import daemon, files, sensors
+from recognizer.cli import archive, daemon, files, learning, sensors
 from skeleton_drivers import InputError
 
 app = typer.Typer(
@@ -15,9 +16,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-_COMMANDS = {
+_COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Run": [daemon.demo, daemon.serve, daemon.replay, daemon.listen, daemon.keys],
-    "Learn": [],
+    "Learn": [learning.train, learning.evaluate, archive.label, archive.classify],
     "Recordings": [files.inspect, files.convert, sensors.record, sensors.forward],
 }
 for panel, commands in _COMMANDS.items():

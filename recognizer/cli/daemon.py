@@ -3,18 +3,19 @@
 import gc
 import signal
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from recognizer.cli.daemon_options import DaemonOptions, with_daemon_options
 from recognizer.cli.files import with_hints
 from recognizer.cli.options import Json
-from recognizer.cli.output import print_json
+from recognizer.cli.output import print_message
 from recognizer.cli.sensors import Insecure, Keys
 from recognizer.service.messages import DEFAULT_ADDRESS, DEFAULT_TOPICS, Message
 from skeleton_drivers import InputError
@@ -119,7 +120,7 @@ def listen(
     print(f"Listening to {', '.join(addresses)}", file=sys.stderr)
     with suppress(KeyboardInterrupt):
         for _, message in messages:
-            _print(message, json)
+            print_message(message, json)
 
 
 def keys(
@@ -150,10 +151,11 @@ def _run(
 
     def show(message: Message) -> None:
         try:
-            _print(message.fields, options.json)
+            print_message(message.fields, options.json)
         except OSError:  # the reader of a pipe has gone
             daemon.stop()
 
+    _spare_scipy()
     with logging_to_stderr(options.log_level, options.log_json):
         daemon = Daemon(sources, settings, show if printing else None)
         app = create_app(daemon)
@@ -167,22 +169,10 @@ def _run(
         sys.exit(f"error: {daemon.workers.failure}")
 
 
-def _print(message: Mapping[str, Any], as_json: bool) -> None:
-    if as_json:
-        print_json(message)
-    else:
-        print(_line(message), flush=True)
-
-
-def _line(message: Mapping[str, Any]) -> str:
-    if message["type"] == "status":
-        text = "; ".join(
-            f"{each['source']}: {each['state']}, {each['scene']}, {each['rate']} Hz"
-            for each in message["sources"]
-        )
-    else:
-        text = f"{message['time']:8.2f} s  {message['source']}  person {message['body']}  "
-        text += f"{message['type']:<12}  {message.get('label') or ''}"
-        if "confidence" in message:
-            text += f"  {message.get('reason') or format(message['confidence'], '.0%')}"
-    return "".join(filter(str.isprintable, text)).rstrip()
+def _spare_scipy() -> None:
+    """Numba imports scipy.linalg merely to see if it is there, which is a fifth of the start."""
+    blas = "scipy.linalg.cython_blas"
+    if blas not in sys.modules:
+        sys.modules[blas] = None  # type: ignore[assignment]
+        import_module("numba.np.arraymath")
+        del sys.modules[blas]

@@ -39,6 +39,13 @@ Mirror = Annotated[
     bool,
     typer.Option("--mirror", help="The source shows a mirror image.", rich_help_panel=_WHO),
 ]
+Jobs = Annotated[
+    int, typer.Option(metavar="N", min=1, max=256, help="Processes to share the work among.")
+]
+Cluster = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="A Dask scheduler whose workers share the work."),
+]
 
 
 def following(zone: str | None, single_person: bool, mirror: bool) -> "Following":

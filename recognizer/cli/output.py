@@ -1,12 +1,40 @@
 """What commands print. Results go to standard output, and progress to standard error."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
+
+
+def printable(text: str) -> str:
+    """With control characters spelled out, so that a terminal does not obey them."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in text)
 
 
 def print_json(record: Mapping[str, object]) -> None:
     print(json.dumps(record), flush=True)
+
+
+def print_message(message: Mapping[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(message)
+    else:
+        print(_line(message), flush=True)
+
+
+def _line(message: Mapping[str, Any]) -> str:
+    if message["type"] == "status":
+        text = "; ".join(
+            f"{each['source']}: {each['state']}, {each['scene']}, {each['rate']} Hz"
+            for each in message["sources"]
+        )
+    else:
+        text = f"{message['time']:8.2f} s  {message['source']}  person {message['body']}  "
+        text += f"{message['type']:<12}  {message.get('label') or ''}"
+        if "confidence" in message:
+            text += f"  {message.get('reason') or format(message['confidence'], '.0%')}"
+    return printable(text).rstrip()
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -26,19 +54,16 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, float], None]]:
+def progress_bar(shown: bool = True) -> Iterator[Callable[[str, float], None]]:
     """Gives a function to call with a stage's name and the fraction of all work that is done."""
+    if not (shown and sys.stderr.isatty()):
+        yield lambda stage, fraction: None
+        return
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 
     console = Console(stderr=True)
     columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(
-        *columns,
-        console=console,
-        transient=True,
-        redirect_stdout=False,
-        disable=not console.is_terminal,
-    ) as bar:
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("", total=1)
         yield lambda stage, fraction: bar.update(task, description=stage, completed=fraction)

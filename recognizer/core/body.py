@@ -27,6 +27,9 @@ AT_REST = np.array(
 """An adult who stands facing the sensor, in metres from the torso."""
 
 
+NEGATE_X = np.array([-1, 1, 1], np.float32)
+
+
 def mirror(poses: Floats) -> Floats:
     """The same movement, (..., 15, 3), done with the other side of the body."""
-    return np.ascontiguousarray(poses[..., _OTHER_SIDE, :] * np.float32([-1, 1, 1]))
+    return np.ascontiguousarray(poses[..., _OTHER_SIDE, :] * NEGATE_X)

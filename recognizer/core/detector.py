@@ -27,7 +27,8 @@ def adjusted(thresholds: tuple[float, ...], sensitivity: float) -> Doubles:
         raise InputError(f"sensitivity must be from 0 to 1, not {sensitivity}")
     odds = np.exp(_SENSITIVITY_SPAN * (DEFAULT_SENSITIVITY - sensitivity))
     trained = np.array(thresholds, np.float64)
-    return np.maximum(trained * odds / (trained * odds + 1 - trained), FLOOR)
+    shifted: Doubles = trained * odds / (trained * odds + 1 - trained)
+    return np.maximum(shifted, FLOOR)
 
 
 def no_episodes(labels: int) -> Doubles:

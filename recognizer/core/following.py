@@ -40,6 +40,9 @@ class Following:
     mirror: bool = False
 
 
+EVERYBODY = Following()
+
+
 class Turn:
     """Chooses one person at a time, the nearest to the sensor first.
 

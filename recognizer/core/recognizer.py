@@ -5,21 +5,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from recognizer.core.body import AT_REST
+from recognizer.core.body import AT_REST, NEGATE_X
 from recognizer.core.compiled import Ints
 from recognizer.core.detector import DEFAULT_SENSITIVITY, adjusted
 from recognizer.core.events import BodyEnter, BodyLeave, Event, Reason
-from recognizer.core.following import Following, Turn
+from recognizer.core.following import EVERYBODY, Following, Turn
 from recognizer.core.model import Model
 from recognizer.core.person import Follower, Person, position_of
 from recognizer.core.track import LOST_AFTER, UNUSABLE, Track
 from skeleton_drivers import STANDARD, Frame, InputError, Layout
 from skeleton_drivers.layouts import mirrored, standard_sources
 
-_MIRROR = np.array([-1, 1, 1], np.float32)
 _TIME_DIGITS = 6
 _WARM_UP_SECONDS = 3
-_EVERYBODY = Following()
 
 
 @dataclass(slots=True)
@@ -59,7 +57,7 @@ class Recognizer:
         *,
         sensitivity: float = DEFAULT_SENSITIVITY,
         decisions: bool = False,
-        following: Following = _EVERYBODY,
+        following: Following = EVERYBODY,
     ) -> None:
         self._model = model
         self.sensitivity = sensitivity
@@ -169,7 +167,7 @@ class Recognizer:
 
     def _track(self, view: _View, frame: Frame) -> list[tuple[int, _Body, int]]:
         """The usable bodies by id, whatever their slots, with their counts of new poses."""
-        joints = frame.joints * _MIRROR if self._following.mirror else frame.joints
+        joints = frame.joints * NEGATE_X if self._following.mirror else frame.joints
         zone = self._following.zone
         moved = []
         for slot, key in enumerate(frame.ids):
@@ -200,7 +198,7 @@ class Recognizer:
 def warm(model: Model) -> None:
     """Runs `model` on a made-up person, so that no real frame waits for compilation."""
     recognizer = Recognizer(model, decisions=True)
-    joints = AT_REST[None] + np.float32([0, 0, 2])
+    joints = AT_REST[None] + np.array([0, 0, 2], np.float32)
     for tick in range(round(_WARM_UP_SECONDS * model.method.rate)):
         recognizer.push(Frame(tick / model.method.rate, STANDARD, (1,), joints))
     recognizer.people()

@@ -29,7 +29,9 @@ _BUILD = 0.07  # of the logarithm of a bone's length
 _SIDE_ON = np.radians(15)  # trackers misjudge the heading of a body that is not square to them
 _PITCH, _ROLL = np.radians(8), np.radians(2)
 _DRIFT = 0.1  # metres that the person strays
-_JITTER = np.float32([[1], [1], [1], *[[1], [2], [3]] * 2, *[[1], [2], [4]] * 2]) * 0.005  # metres
+_JITTER = (
+    np.array([1, 1, 1, 1, 2, 3, 1, 2, 3, 1, 2, 4, 1, 2, 4], np.float32)[:, None] / 200
+)  # metres
 _WOBBLE_SECONDS, _DRIFT_SECONDS = 0.6, 1.5
 
 _BORROWING, _HIDING = 0.15, 0.15  # chances for an idle limb, and for idle legs
@@ -98,7 +100,7 @@ def _replace_idle(limbs: Floats, rng: np.random.Generator, idlers: Sequence[Floa
     idle = steady & (limbs[:, :, 1].max(axis=0) < _HANGING)
     for part in (_LEFT_ARM, _RIGHT_ARM, _LEGS):
         if idlers and idle[part].all() and rng.random() < _BORROWING:
-            idler = idlers[rng.integers(len(idlers))]
+            idler = idlers[int(rng.integers(len(idlers)))]
             borrowed = turned(to_bones(idler)[:, _LIMBS[part]], -headings(idler))
             there_and_back = np.concatenate([borrowed, borrowed[::-1]])
             limbs[:, part] = np.resize(

@@ -42,7 +42,8 @@ def headings(poses: Floats) -> Floats:
     """(n,) radians; 0 faces the sensor."""
     across = poses[:, body.RIGHT_SHOULDER] - poses[:, body.LEFT_SHOULDER]
     across += poses[:, body.RIGHT_HIP] - poses[:, body.LEFT_HIP]
-    return np.arctan2(across[:, 2], across[:, 0])
+    angles: Floats = np.arctan2(across[:, 2], across[:, 0])
+    return angles
 
 
 def turned(vectors: Floats, angles: Floats | float) -> Floats:

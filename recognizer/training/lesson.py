@@ -28,6 +28,7 @@ class Take:
     Attributes:
         spans: Seconds from the first pose. Labels are the lesson's, or `UNSURE`.
         cut: It was a cut clip: any span is the whole of it, rest at either end included.
+        start: Seconds from its recording's first frame to its first pose.
     """
 
     poses: Floats
@@ -36,6 +37,7 @@ class Take:
     cut: bool = False
     person: str | None = None
     source: str = ""
+    start: float = 0.0
 
     @property
     def seconds(self) -> float:
@@ -69,7 +71,7 @@ def takes_of(example: Example, rate: float) -> list[Take]:
             for span in example.spans
             if span.label != BACKGROUND and span.start < end and span.end > stretch.start
         )
-        takes.append(Take(stretch.poses, rate, spans, False, example.person, source))
+        takes.append(Take(stretch.poses, rate, spans, False, example.person, source, stretch.start))
     return takes
 
 

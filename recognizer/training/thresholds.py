@@ -1,15 +1,20 @@
 """Sets thresholds from how a method scores movement that it should stay silent on."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from recognizer.core import detector
 from recognizer.core.compiled import Doubles, Floats, kernel
-from recognizer.core.model import Method
+from recognizer.core.model import Method, Model
+from recognizer.core.track import stretches
 from recognizer.training.lesson import Take
+from skeleton_drivers import Example
+from skeleton_drivers.examples import BACKGROUND
 
-HIGHEST = 0.995
+HOUR = 3600
+
 _MARGIN = 0.02  # of the way from a false score to certainty
 
 
@@ -55,3 +60,31 @@ def raised(
     for peak, label in sorted(firing, reverse=True)[allowed:]:
         result[label] = max(result[label], min(peak + _MARGIN * (1 - peak) + 1e-6, 1.0))
     return tuple(result)
+
+
+def hold_out_idle(examples: Sequence[Example]) -> tuple[list[Example], list[Example]]:
+    """The examples with half of each idle recording, and the other halves.
+
+    A model is quieter on what it was trained on, so only unseen movement gives a true false rate.
+    """
+    kept, held = [], []
+    for example in examples:
+        frames = len(example.recording)
+        if example.label == BACKGROUND and frames > 1:
+            held.append(replace(example, recording=example.recording.part(frames // 2, frames)))
+            example = replace(example, recording=example.recording.part(0, frames // 2))
+        kept.append(example)
+    return kept, held
+
+
+def quietened(model: Model, idle: Sequence[Example], per_hour: float) -> Model:
+    """`model` with thresholds at which the `idle` recordings give at most that many events."""
+    rate = model.method.rate
+    takes = [
+        Take(stretch.poses, rate)
+        for example in idle
+        for stretch in stretches(example.recording, rate)
+    ]
+    allowed = int(per_hour * sum(example.recording.seconds for example in idle) / HOUR)
+    peaks = false_peaks(model.method, takes, len(model.labels))
+    return replace(model, thresholds=raised(model.thresholds, peaks, allowed))

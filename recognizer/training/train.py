@@ -1,12 +1,17 @@
 """Examples in, a model out."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from importlib import import_module
 
 from recognizer.core.model import MAX_LABELS, Model
 from recognizer.methods import DEFAULT_METHOD, method_module
+from recognizer.training.advice import advise
 from recognizer.training.lesson import Fitted, Lesson, Progress, labels_of, no_progress
+from recognizer.training.thresholds import HOUR, hold_out_idle, quietened
 from skeleton_drivers import Example, InputError
+from skeleton_drivers.examples import BACKGROUND
 
 
 def train(
@@ -21,17 +26,61 @@ def train(
     settings: Mapping[str, object] | None = None,
     progress: Progress = no_progress,
 ) -> Model:
-    """The same examples and seed give the same model."""
+    """The same examples and seed give the same model. Its `about["warnings"]` holds any advice.
+
+    Args:
+        either_hand: A movement and its mirror image have the same label.
+        extend: A model to add the examples' labels to.
+        max_false_per_hour: Raises thresholds until the idle recordings give no more events.
+        settings: The method's own parameters.
+    """
     trainer = import_module(f"recognizer.training.methods.{method_module(method)}")
-    labels = labels_of(examples)
-    if not labels:
-        raise InputError("there is no example of any action")
-    lesson = Lesson(examples, labels, either_hand, seed, progress, extend)
-    if len(lesson.all_labels) > MAX_LABELS:
-        raise InputError(f"a model has at most {MAX_LABELS} labels, not {len(lesson.all_labels)}")
+    idle = [example for example in examples if example.label == BACKGROUND]
+    shown, unseen = hold_out_idle(examples) if max_false_per_hour is not None else (examples, [])
+    lesson = Lesson(shown, labels_of(examples), either_hand, seed, progress, extend)
+    _check(lesson, method, max_false_per_hour, idle)
     fitted: Fitted = trainer.fit(method, lesson, settings or {})
     thresholds = dict(zip(extend.labels, extend.thresholds, strict=True)) if extend else {}
-    thresholds |= zip(labels, fitted.thresholds, strict=True)
-    return Model(
-        name, lesson.all_labels, tuple(thresholds.values()), fitted.method, {"warnings": []}
-    )
+    thresholds |= zip(lesson.labels, fitted.thresholds, strict=True)
+    model = Model(name, lesson.all_labels, tuple(thresholds.values()), fitted.method)
+
+    progress("Checking the takes", 0.95)
+    warnings = []
+    if max_false_per_hour is not None:
+        model = quietened(quietened(model, unseen, max_false_per_hour), idle, max_false_per_hour)
+        seconds = sum(example.recording.seconds for example in unseen)
+        if max_false_per_hour * seconds < HOUR:
+            warnings.append(
+                f"no event fires on the idle recordings, but {seconds / 60:.1f} unseen minutes are "
+                f"too few to prove a rate as low as {max_false_per_hour:g} an hour"
+            )
+    counts = Counter(example.label for example in examples)
+    counts.update(span.label for example in examples for span in example.spans)
+    about = {
+        "examples": {label: counts[label] for label in lesson.labels},
+        "either_hand": either_hand,
+        "seed": seed,
+        "warnings": warnings + advise(model, lesson),
+    }
+    if extend:
+        about |= {"extends": extend.name}
+        about |= {key: value for key, value in extend.about.items() if key == "credits"}
+    progress("Done", 1.0)
+    return replace(model, about=about)
+
+
+def _check(lesson: Lesson, method: str, per_hour: float | None, idle: Sequence[Example]) -> None:
+    if not lesson.labels:
+        raise InputError("there is no example of any action")
+    if len(lesson.all_labels) > MAX_LABELS:
+        raise InputError(f"a model has at most {MAX_LABELS} labels, not {len(lesson.all_labels)}")
+    if lesson.seed < 0:
+        raise InputError(f"the seed must not be negative, as {lesson.seed} is")
+    if lesson.base and {method, lesson.base.method.name} != {DEFAULT_METHOD}:
+        raise InputError(f"only models of the method {DEFAULT_METHOD!r} can be extended")
+    if per_hour is not None and not 0 <= per_hour <= HOUR:
+        raise InputError(f"--max-false-per-hour must be from 0 to {HOUR}, not {per_hour}")
+    if per_hour is not None and not idle:
+        raise InputError(
+            "--max-false-per-hour needs an idle recording: a whole file with the label 'none'"
+        )

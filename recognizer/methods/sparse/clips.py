@@ -1,4 +1,4 @@
-"""Histograms of a whole cut clip: one of all of it, and one each of its beginning, middle and end."""
+"""Histograms of a whole cut clip, and of its beginning, middle and end."""
 
 import numpy as np
 

@@ -85,7 +85,7 @@ def fresh_state(encoder: Encoder) -> State:
 
 @finite_kernel
 def remember(pose: Floats, first: bool, memory: Doubles, history: Floats) -> None:
-    """Moves the history on by one pose. Before the first, the person is taken to have held still."""
+    """Moves the history on by one pose. Before the first, the person held still."""
     older, newer = history[ROW:ONE], history[: ONE - ROW]
     for lag in range(LAGS - 2, -1, -1):
         target, source = older[lag * ROW :], newer[lag * ROW :]

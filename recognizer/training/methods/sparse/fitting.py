@@ -1,7 +1,6 @@
 """From a lesson to a `Sparse` method: rehearse, learn the codes, then learn the two classifiers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 from pydantic import Field
@@ -36,7 +35,7 @@ _PROTOTYPE_COPIES = 12
 _ENOUGH_CLIPS = 100
 
 
-class SparseSettings(Settings):
+class SparseSettings(Settings, frozen=True):
     atoms: int = Field(128, ge=8, le=512, description="Atoms in each view's dictionary.")
     passes: int = Field(3, ge=1, le=100, description="Passes over the rehearsed streams.")
     effort: float = Field(1, ge=0.1, le=10, description="Scales how much is rehearsed.")
@@ -56,11 +55,8 @@ class _Fitting:
         self.rng = np.random.default_rng(lesson.seed)
         self.labels = lesson.all_labels
         self.taught = [self.labels.index(label) for label in lesson.labels]
-        self.base = None
-        if lesson.base is not None:
-            if not isinstance(lesson.base.method, Sparse):
-                raise InputError(f"{lesson.base.name} was not made by the method 'sparse'")
-            self.base = lesson.base.method
+        base = lesson.base.method if lesson.base else None
+        self.base = base if isinstance(base, Sparse) else None
 
     def run(self) -> Fitted:
         progress = self.lesson.progress

@@ -22,7 +22,7 @@ def means_of(
 ) -> Floats:
     """At most `count` cluster means of the `chosen` rows of `features`."""
     points = features[rng.permutation(np.flatnonzero(chosen))[:_SAMPLES]].astype(np.float32)
-    means = points[:count]
+    means: Floats = points[:count]
     for _ in range(_ROUNDS if len(points) else 0):
         nearest = _distances(points, means).argmin(axis=1)
         members = (nearest == np.unique(nearest)[:, None]).astype(np.float32)

@@ -1,0 +1,105 @@
+"""Names the takes that look wrong, and the gestures that a new model confuses."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from recognizer.core.body import TORSO, mirror
+from recognizer.core.compiled import Floats
+from recognizer.core.model import Model
+from recognizer.training.bones import headings, lengths, sampled, turned
+from recognizer.training.cutting import cropped, trimmed
+from recognizer.training.lesson import Lesson, Take
+from recognizer.training.thresholds import scores_of
+from skeleton_drivers import Span
+
+_ENOUGH = 3  # takes of a label, before one can stand out
+_LENGTH_RATIO = 3.0
+_STRANGE = 2.5  # times the usual distance from a take to its label's nearest other take
+_OUTLINE_POSES = 10
+_COMPARED = 200  # takes of each label
+_TRIED, _TRIED_SECONDS = 5, 6.0  # takes of each label that are played to the model, and how far
+_LEAD_SECONDS = 1.0
+_MOST_WARNINGS = 12
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Performance:
+    take: Take
+    span: Span
+
+    @property
+    def seconds(self) -> float:
+        return self.span.end - self.span.start
+
+    def __str__(self) -> str:
+        when = "" if self.take.cut else f" at {self.take.start + self.span.start:.1f} s"
+        return f"{self.span.label!r} in {self.take.source or 'a take'}{when}"
+
+
+def advise(model: Model, lesson: Lesson) -> list[str]:
+    groups: dict[str, list[_Performance]] = {label: [] for label in lesson.labels}
+    for given in lesson.takes(model.method.rate):
+        take = trimmed(given) if given.cut else given
+        for span in take.spans:
+            groups.get(span.label, []).append(_Performance(take, span))
+    found = [*_trial(model, groups)]
+    for group in groups.values():
+        if len(group) >= _ENOUGH:
+            found += _outliers(group, lesson.either_hand)
+    if len(found) > _MOST_WARNINGS:
+        found[_MOST_WARNINGS:] = [f"and {len(found) - _MOST_WARNINGS} more of the kind"]
+    return found
+
+
+def _outline(poses: Floats) -> Floats:
+    """The movement in a few poses, whatever the person's place, heading and size."""
+    few = sampled(poses, np.linspace(0, len(poses) - 1, _OUTLINE_POSES))
+    few = turned(few - few[:, TORSO, None], -headings(few[:1]))
+    outline: Floats = (few / lengths(few[0]).mean()).ravel()
+    return outline
+
+
+def _outliers(group: Sequence[_Performance], either_hand: bool) -> Iterator[str]:
+    runs = [each.take.poses[each.take.within(each.span)] for each in group]
+    outlines = np.array([_outline(poses) for poses in runs])
+    others = outlines[:_COMPARED]
+    if either_hand:
+        others = np.concatenate([others, [_outline(mirror(poses)) for poses in runs[:_COMPARED]]])
+    owners = np.arange(len(others)) % min(len(runs), _COMPARED)
+    gaps = [
+        np.linalg.norm(others[owners != index] - outline, axis=1).min()
+        for index, outline in enumerate(outlines)
+    ]
+    usual_gap, usual = np.median(gaps), float(np.median([each.seconds for each in group]))
+    for each, gap in zip(group, gaps, strict=True):
+        if not usual / _LENGTH_RATIO <= each.seconds <= usual * _LENGTH_RATIO:
+            yield f"{each} lasts {each.seconds:.1f} s, but its other takes about {usual:.1f} s"
+        elif gap > _STRANGE * usual_gap > 0:
+            yield f"{each} is unlike the other takes of that label"
+
+
+def _trial(model: Model, groups: dict[str, list[_Performance]]) -> Iterator[str]:
+    """Plays some takes back to the model."""
+    for label, group in groups.items():
+        tried = group[:: -(-len(group) // _TRIED)]
+        rivals: Counter[str] = Counter()
+        for each in tried:
+            start = max(each.span.start - _LEAD_SECONDS, 0)
+            part = cropped(each.take, start, min(each.span.end, start + _TRIED_SECONDS))
+            times, scores = scores_of(model.method, part, len(model.labels))
+            late = start + times >= each.span.start + min(each.seconds, _TRIED_SECONDS) / 2
+            fires = scores.max(axis=0, initial=0) >= model.thresholds
+            strong = scores[late].mean(axis=0) if late.any() else np.zeros(len(model.labels))
+            own = model.labels.index(label)
+            rivals.update(
+                other
+                for index, other in enumerate(model.labels)
+                if index != own and strong[index] > max(strong[own] / 2, 0.2)
+            )
+            if not fires[own]:
+                yield f"{each} does not fire"
+        for other, count in rivals.most_common():
+            yield f"{label!r} is confused with {other!r} in {count} of {len(tried)} takes tried"

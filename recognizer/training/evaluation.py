@@ -1,0 +1,156 @@
+"""Measures a model: streams go through the live pipeline, and cut clips are classified whole."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from recognizer.archive import ALONE, Workers, events_in
+from recognizer.core.detector import DEFAULT_SENSITIVITY
+from recognizer.core.events import ActionStart
+from recognizer.core.model import Model
+from recognizer.training.lesson import Progress, labels_of, no_progress
+from recognizer.training.scoring import EventScore, Outcome, match
+from skeleton_drivers import Example, InputError
+from skeleton_drivers.examples import BACKGROUND, UNSURE
+
+MOST_FOLDS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class ClipResult:
+    source: str
+    truth: str
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class StreamResult:
+    source: str
+    seconds: float
+    outcomes: list[Outcome]
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    """`unknown` labels are in the examples but not in the model, and count as background."""
+
+    clips: list[ClipResult]
+    streams: list[StreamResult]
+    unknown: tuple[str, ...] = ()
+
+    @property
+    def labels(self) -> list[str]:
+        named = {name for clip in self.clips for name in (clip.truth, clip.label)}
+        return sorted(named | {o.label for stream in self.streams for o in stream.outcomes})
+
+    def accuracy(self, label: str | None = None) -> float | None:
+        """Of all clips, or of those that truly are `label`."""
+        right = [clip.truth == clip.label for clip in self.clips if label in (None, clip.truth)]
+        return sum(right) / len(right) if right else None
+
+    def events(self, label: str | None = None) -> EventScore:
+        outcomes = (outcome for stream in self.streams for outcome in stream.outcomes)
+        return EventScore.of(outcome for outcome in outcomes if label in (None, outcome.label))
+
+    @property
+    def minutes(self) -> float:
+        return sum(stream.seconds for stream in self.streams) / 60
+
+    def figures(self, label: str | None = None) -> dict[str, float | None]:
+        """Of all labels or of one; only those of clips, or of streams, if that is all there is."""
+        found: dict[str, float | None] = {}
+        if self.clips:
+            found["clips"] = sum(label in (None, clip.truth) for clip in self.clips)
+            found["accuracy"] = self.accuracy(label)
+        if self.streams:
+            score = self.events(label)
+            found |= {"hits": score.hits, "false": score.false, "missed": score.missed}
+            found |= {"f1": score.f1, "delay": score.delay}
+            found["false_per_minute"] = score.false / self.minutes if self.minutes else None
+        return found
+
+    def confusion(self) -> Counter[tuple[str, str]]:
+        """Counts by true and given label. `none` is no action, or no event."""
+        counts = Counter((clip.truth, clip.label) for clip in self.clips)
+        for stream in self.streams:
+            truths = [outcome.truth for outcome in stream.outcomes if outcome.truth]
+            for outcome in stream.outcomes:
+                if outcome.truth:
+                    counts[
+                        outcome.label, BACKGROUND if outcome.time is None else outcome.label
+                    ] += 1
+                elif (time := outcome.time) is not None:
+                    during = (span.label for span in truths if span.start <= time <= span.end)
+                    true = next((name for name in during if name != outcome.label), BACKGROUND)
+                    counts[true, outcome.label] += 1
+        return counts
+
+
+def _result(model: Model, sensitivity: float, example: Example) -> ClipResult | StreamResult | None:
+    recording = example.recording
+    if example.label in model.labels:
+        return ClipResult(recording.source, example.label, model.classify(recording)[0])
+    if example.label == UNSURE:
+        return None
+    events = events_in(recording, model, sensitivity)
+    starts = [(event.label, event.time) for event in events if isinstance(event, ActionStart)]
+    spans = [span for span in example.spans if span.label in (*model.labels, UNSURE)]
+    return StreamResult(recording.source, recording.seconds, match(starts, spans))
+
+
+def evaluate(
+    model: Model,
+    examples: Sequence[Example],
+    *,
+    sensitivity: float = DEFAULT_SENSITIVITY,
+    workers: Workers = ALONE,
+    progress: Progress = no_progress,
+) -> Evaluation:
+    results = []
+    for result in workers.map(partial(_result, model, sensitivity), examples):
+        results.append(result)
+        progress("Evaluating", len(results) / len(examples))
+    return Evaluation(
+        [result for result in results if isinstance(result, ClipResult)],
+        [result for result in results if isinstance(result, StreamResult)],
+        tuple(label for label in labels_of(examples) if label not in model.labels),
+    )
+
+
+def _fold(
+    trainer: Callable[[list[Example]], Model],
+    examples: Sequence[Example],
+    sensitivity: float,
+    held_out: list[str],
+) -> Evaluation:
+    model = trainer([example for example in examples if example.person not in held_out])
+    tests = [example for example in examples if example.person in held_out]
+    return evaluate(model, tests, sensitivity=sensitivity)
+
+
+def evaluate_by_person(
+    trainer: Callable[[list[Example]], Model],
+    examples: Sequence[Example],
+    *,
+    sensitivity: float = DEFAULT_SENSITIVITY,
+    workers: Workers = ALONE,
+    progress: Progress = no_progress,
+) -> Evaluation:
+    """Tests each person on a model trained without them. Many people share `MOST_FOLDS` models."""
+    people = sorted({example.person for example in examples if example.person is not None})
+    if len(people) < 2:
+        raise InputError(
+            f"--by-person needs a 'person' column with at least two people; found {len(people)}"
+        )
+    folds = [people[first::MOST_FOLDS] for first in range(min(len(people), MOST_FOLDS))]
+    results: list[Evaluation] = []
+    progress("Training and testing", 0)
+    for result in workers.map(partial(_fold, trainer, examples, sensitivity), folds):
+        results.append(result)
+        progress("Training and testing", len(results) / len(folds))
+    return Evaluation(
+        [clip for result in results for clip in result.clips],
+        [stream for result in results for stream in result.streams],
+        tuple(sorted({label for result in results for label in result.unknown})),
+    )
