@@ -1,6 +1,8 @@
 """Commands that run the daemon, or talk to it."""
 
 import gc
+import io
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -8,6 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
+from threading import Event
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -116,7 +119,7 @@ def listen(
     from skeleton_drivers.security import Security
 
     addresses = addresses or [DEFAULT_ADDRESS]
-    messages = receive(addresses, topic or DEFAULT_TOPICS, Security(keys, insecure), None)
+    messages = receive(addresses, topic or [*DEFAULT_TOPICS], Security(keys, insecure), None)
     print(f"Listening to {', '.join(addresses)}", file=sys.stderr)
     with suppress(KeyboardInterrupt):
         for _, message in messages:
@@ -145,16 +148,21 @@ def _run(
     options: DaemonOptions,
     printing: bool,
 ) -> None:
+    from recognizer.cli.logs import logging_to_stderr
     from recognizer.service.daemon import Daemon
-    from recognizer.service.logs import logging_to_stderr
     from recognizer.service.web.app import create_app
+
+    unread = Event()
 
     def show(message: Message) -> None:
         try:
             print_message(message.fields, options.json)
         except OSError:  # the reader of a pipe has gone
+            unread.set()
             daemon.stop()
 
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every label
+        sys.stdout.reconfigure(errors="backslashreplace")
     _spare_scipy()
     with logging_to_stderr(options.log_level, options.log_json):
         daemon = Daemon(sources, settings, show if printing else None)
@@ -165,8 +173,10 @@ def _run(
         sys.setswitchinterval(_SWITCH_SECONDS)
         gc.freeze()  # or a full collection would walk all that was imported, for tens of ms
         daemon.run(app)
-    if daemon.workers.failure:
-        sys.exit(f"error: {daemon.workers.failure}")
+    if failure := daemon.workers.failure:
+        print(f"error: {failure}", file=sys.stderr, flush=True)
+    if failure or unread.is_set() or not daemon.workers.join(0):
+        os._exit(1 if failure else 0)  # a plain exit would wait to flush a pipe that nobody reads
 
 
 def _spare_scipy() -> None:

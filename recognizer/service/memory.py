@@ -7,7 +7,8 @@ from typing import Annotated, TypeVar
 from pydantic import Field, TypeAdapter
 
 from recognizer.core.model import Model
-from recognizer.storage import model_from_bytes, model_to_bytes, write_whole
+from recognizer.service.shelf import ModelFile
+from recognizer.storage import model_from_bytes, write_whole
 from skeleton_drivers import InputError
 
 _MODEL, _SENSITIVITY = "active-model", "active-sensitivity"
@@ -31,9 +32,9 @@ class Memory:
     def sensitivity(self) -> float | None:
         return self._recall(_SENSITIVITY, _FRACTION.validate_json)
 
-    def keep_model(self, model: Model) -> None:
-        if self._folder:
-            write_whole(self._folder / _MODEL, model.name.encode() + b"\0" + model_to_bytes(model))
+    def keep_model(self, file: ModelFile) -> None:
+        if self._folder:  # `join` copies without the GIL, unlike `+`
+            write_whole(self._folder / _MODEL, b"\0".join([file.model.name.encode(), file.data]))
 
     def keep_sensitivity(self, sensitivity: float) -> None:
         if self._folder:

@@ -48,7 +48,7 @@ class Playlist:
     def seek(self, position: float) -> None:
         """Within the file that is playing, or that played last."""
         self.current.seek(position)
-        self._sought = self.health().state == "ended"
+        self._sought = self.current.health().state == "ended"
 
     def set_speed(self, speed: float) -> None:
         for replay in self.replays:
@@ -59,7 +59,9 @@ class Playlist:
             replay.paused = paused
 
     def health(self) -> Health:
-        return self.current.health()
+        health = self.current.health()
+        between_files = health.state == "ended" and not (self.finished or self._closed)
+        return Health("running") if between_files else health
 
     def close(self) -> None:
         self._closed = True

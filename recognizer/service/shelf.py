@@ -3,17 +3,19 @@
 import re
 from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from recognizer.core.model import Model
-from recognizer.storage import SHIPPED, SUFFIX, load_model, model_from_bytes, write_whole
+from recognizer.storage import MAX_MODEL_BYTES, SHIPPED, SUFFIX, model_from_bytes, write_whole
 from skeleton_drivers import InputError
 
 MAX_NAME_LENGTH = 64
 _NAME = re.compile(rf"\w[\w .+-]{{0,{MAX_NAME_LENGTH - 1}}}(?<![ .])")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\..*)?", re.IGNORECASE)
 _DESCRIPTIONS_KEPT = 1024
+_MODELS_KEPT = 2  # decoding holds the GIL for milliseconds, which frames would feel
 
 
 class MissingError(InputError):
@@ -37,6 +39,25 @@ class ShelvedModel(BaseModel, frozen=True):
     error: str | None = None
 
 
+class ModelFile(NamedTuple):
+    model: Model
+    data: bytes
+
+
+class _Version(NamedTuple):
+    """A file as it is now. It differs once the file has been replaced."""
+
+    path: Path
+    size: int
+    modified: float
+    inode: int
+
+    @classmethod
+    def of(cls, path: Path) -> "_Version":
+        stat = path.stat()
+        return cls(path, stat.st_size, stat.st_mtime, stat.st_ino)
+
+
 def check_name(name: str) -> str:
     """Returns `name` if, on any system, it can only mean a file directly inside a folder."""
     if not _NAME.fullmatch(name) or _WINDOWS_DEVICE.fullmatch(name):
@@ -56,7 +77,8 @@ class Shelf:
 
     def listing(self) -> list[ShelvedModel]:
         own = {path.stem: path for path in sorted(self.folder.glob(f"*{SUFFIX}"))}
-        return [_entry(path) for path in (SHIPPED | own).values() if path.is_file()]
+        paths = filter(Path.is_file, (SHIPPED | own).values())
+        return [_described(_Version.of(path)) for path in paths]
 
     def path(self, name: str) -> Path:
         own = self._own(name)
@@ -66,8 +88,8 @@ class Shelf:
         names = ", ".join(entry.name for entry in self.listing())
         raise MissingError(f"there is no model {name!r}; there are: {names}")
 
-    def load(self, name: str) -> Model:
-        return load_model(self.path(name))
+    def load(self, name: str) -> ModelFile:
+        return _loaded(_Version.of(self.path(name)))
 
     def store(self, name: str, data: bytes) -> ShelvedModel:
         """Checks `data` fully, and then writes all of it or nothing."""
@@ -76,7 +98,7 @@ class Shelf:
             raise ConflictError(f"{path.stem!r} is a shipped model; choose another name")
         model_from_bytes(data, path.stem)
         write_whole(path, data)
-        return _entry(path)
+        return _described(_Version.of(path))
 
     def delete(self, name: str) -> None:
         path = self.path(name)
@@ -88,17 +110,20 @@ class Shelf:
         return self.folder / (check_name(name.removesuffix(SUFFIX)) + SUFFIX)
 
 
-def _entry(path: Path) -> ShelvedModel:
-    stat = path.stat()
-    return _described(path, stat.st_size, stat.st_mtime, stat.st_ino)
+@lru_cache(_MODELS_KEPT)
+def _loaded(version: _Version) -> ModelFile:
+    with version.path.open("rb") as file:
+        data = file.read(min(version.size, MAX_MODEL_BYTES) + 1)
+    return ModelFile(model_from_bytes(data, version.path.stem), data)
 
 
 @lru_cache(_DESCRIPTIONS_KEPT)
-def _described(path: Path, size: int, modified: float, _inode: int) -> ShelvedModel:
+def _described(version: _Version) -> ShelvedModel:
+    path, size, modified, _ = version
     shipped = path in SHIPPED.values()
     entry = ShelvedModel(name=path.stem, shipped=shipped, bytes=size, modified=modified)
     try:
-        model = load_model(path)
+        model = _loaded(version).model
     except (InputError, OSError) as error:
         return entry.model_copy(update={"error": str(error)})
     return entry.model_copy(update={"method": model.method.name, "labels": model.labels})

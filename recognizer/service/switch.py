@@ -3,11 +3,11 @@
 import logging
 from threading import Lock
 
-from recognizer.core.model import Model
 from recognizer.core.recognizer import warm
 from recognizer.service.engine import BusyError, Engine
 from recognizer.service.memory import Memory
-from recognizer.service.shelf import ConflictError
+from recognizer.service.shelf import ConflictError, ModelFile
+from recognizer.storage import model_to_bytes
 
 log = logging.getLogger(__name__)
 
@@ -18,12 +18,13 @@ class Switch:
     def __init__(self, engine: Engine, memory: Memory) -> None:
         self._engine, self._memory = engine, memory
         self._one_at_a_time = Lock()
-        self.previous: Model | None = None
+        self._active = ModelFile(engine.model, model_to_bytes(engine.model))
+        self.previous: ModelFile | None = None
 
-    def activate(self, model: Model) -> None:
-        warm(model)
+    def activate(self, file: ModelFile) -> None:
+        warm(file.model)
         with self._one_at_a_time:
-            self._swap(model)
+            self._swap(file)
 
     def roll_back(self) -> None:
         with self._one_at_a_time:
@@ -41,14 +42,14 @@ class Switch:
                 self._memory.keep_sensitivity(self._engine.sensitivity)
                 raise
 
-    def _swap(self, model: Model) -> None:
-        old = self._engine.model
-        self._memory.keep_model(model)
+    def _swap(self, new: ModelFile) -> None:
+        old = self._active
+        self._memory.keep_model(new)
         try:
             with self._engine.turn() as recognizer:
-                self._engine.emit(recognizer.swap(model))
+                self._engine.emit(recognizer.swap(new.model))
         except BusyError:
             self._memory.keep_model(old)
             raise
-        self.previous = old
-        log.info("Swapped the model %s for %s", old.name, model.name)
+        self.previous, self._active = old, new
+        log.info("Swapped the model %s for %s", old.model.name, new.model.name)

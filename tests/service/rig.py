@@ -1,7 +1,6 @@
 """Daemons to test, on a thread or as a process, and clients that use nothing of ours."""
 
 import json
-import os
 import queue
 import re
 import subprocess
@@ -44,13 +43,12 @@ def send(sender, frames):
         assert sender.send(frame)
 
 
-def cli(*arguments, env=None):
+def cli(*arguments):
     return subprocess.run(
         [*COMMAND, *map(str, arguments)],
         capture_output=True,
         text=True,
         timeout=PATIENCE,
-        env=os.environ | (env or {}),
     )
 
 
@@ -168,17 +166,15 @@ class Threaded(Served):
 
 
 class Process(Served):
-    def __init__(self, arguments, folder, env=None, **popen):
+    def __init__(self, arguments, folder, piped=False):
         self.output, self.log = folder / "stdout", folder / "stderr"
         with self.output.open("w") as output, self.log.open("w") as log:
             self.process = subprocess.Popen(
                 [*COMMAND, *map(str, arguments)],
-                stdout=output,
+                stdout=subprocess.PIPE if piped else output,
                 stderr=log,
-                env=os.environ | (env or {}),
-                **popen,
             )
-        self.reach(*until(self._ready).groups(), (env or {}).get("RECOGNIZER_TOKEN"))
+        self.reach(*until(self._ready).groups())
 
     def _ready(self):
         ended = self.process.poll() is not None
@@ -194,5 +190,6 @@ class Process(Served):
         self.wait()
 
     def close(self):
-        self.kill()
+        with self.process:
+            self.kill()
         self.disconnect()

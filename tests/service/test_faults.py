@@ -68,6 +68,17 @@ def test_a_signal_ends_a_replay_that_a_subscriber_holds_up(launch, tmp_path):
     assert served.wait() == 0
 
 
+@posix
+@pytest.mark.parametrize("reader", ["stalls", "leaves"])
+def test_the_reader_of_standard_output_holds_up_nothing(launch, tmp_path, reader):
+    path = recording(tmp_path / "a.skel", "lr", range(60))
+    served = launch("replay", path, "--model=first", "--loop", "--speed=max", piped=True)
+    until(lambda: served.http.get("/status").json()["action_seq"] > 3000)
+    served.process.terminate() if reader == "stalls" else served.process.stdout.close()
+    assert served.wait() == 0
+    assert "Error" not in served.log.read_text()
+
+
 def test_a_kill_amid_an_upload_swaps_and_a_recording_spoils_nothing(launch, models, tmp_path):
     served = launch("serve", "simulated", "--model=first", "--record", tmp_path / "run.skel")
     second, swaps = (models / "second.safetensors").read_bytes(), []

@@ -28,6 +28,16 @@ def test_a_subscriber_gets_exactly_what_label_prints(launch, models, tmp_path, s
     assert served.output.read_text().count("action.start") == 4
 
 
+def test_real_recordings_under_the_shipped_model(launch, data):
+    files = [next((data / "precog").rglob(f"Seq{number}_2.csv")) for number in (1, 3)]
+    expected = labelled(*files)
+    served = launch("replay", *files, "--speed=max", "--wait-for-subscriber")
+    subscriber = served.subscribe("action/")
+    assert served.wait() == 0
+    assert [essence(message) for message in subscriber.rest()] == expected
+    assert {"punch", "kick"} <= {message["label"] for message in expected}
+
+
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")
 def test_curl_uploads_and_swaps_a_model_while_a_replay_runs(launch, tmp_path):
     path = recording(tmp_path / "a.skel", "l" * 600)

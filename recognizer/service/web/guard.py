@@ -63,7 +63,7 @@ class Guard:
             await send(message)
 
         app = self._app
-        if refusal := self._access.refusal(HTTPConnection(scope)):
+        if scope["type"] != "lifespan" and (refusal := self._access.refusal(HTTPConnection(scope))):
             status, detail = refusal
             challenge = {"WWW-Authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else {}
             app = JSONResponse({"detail": detail}, status, challenge)

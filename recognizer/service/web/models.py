@@ -83,7 +83,7 @@ def get_active_model(daemon: Running) -> ActiveModel:
     now = {
         "thresholds": thresholds,
         "sensitivity": daemon.engine.sensitivity,
-        "previous": previous.name if previous else None,
+        "previous": previous.model.name if previous else None,
     }
     return ActiveModel.model_validate(describe(model) | now)
 

@@ -33,18 +33,17 @@ def listen_on(address: HostPort, token: str | None) -> socket.socket:
 
 
 def server_for(app: ASGIApp) -> uvicorn.Server:
-    return uvicorn.Server(
-        uvicorn.Config(
-            app,
-            lifespan="off",
-            log_config=None,
-            log_level="error",
-            access_log=False,
-            server_header=False,
-            proxy_headers=False,
-            limit_concurrency=MAX_CONNECTIONS,
-            ws_max_size=_LARGEST_CLIENT_MESSAGE,
-            ws_per_message_deflate=False,
-            timeout_graceful_shutdown=_GRACE_SECONDS,
-        )
+    config = uvicorn.Config(
+        app,
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        limit_concurrency=MAX_CONNECTIONS,
+        ws_max_size=_LARGEST_CLIENT_MESSAGE,
+        ws_per_message_deflate=False,
+        timeout_graceful_shutdown=_GRACE_SECONDS,
     )
+    config.load()  # its imports would otherwise compete with the first frames
+    return uvicorn.Server(config)

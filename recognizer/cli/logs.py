@@ -8,6 +8,8 @@ from datetime import datetime
 from logging.handlers import QueueHandler, QueueListener
 from queue import SimpleQueue
 
+from recognizer.cli.output import printable
+
 
 class _Formatter(logging.Formatter):
     def __init__(self, as_json: bool) -> None:
@@ -21,7 +23,7 @@ class _Formatter(logging.Formatter):
             time = moment.isoformat(timespec="milliseconds")
             return json.dumps({"time": time, "level": record.levelname.lower(), "message": text})
         if not record.exc_info:  # a name from the network must not forge a line or steer a terminal
-            text = "".join(each if each.isprintable() else repr(each)[1:-1] for each in text)
+            text = printable(text)
         return f"{moment:%Y-%m-%d %H:%M:%S} {record.levelname:<7} {text}"
 
 

@@ -1,0 +1,300 @@
+"""Times the daemon as a process: python -m benchmarks.daemon [MODEL]
+
+Another process sends PRECOG's recordings on a fixed schedule. A latency runs from when a frame
+was due until this process has decoded a message that the frame caused. Needs RECOGNIZER_DATA, and
+Linux for the CPU and memory figures.
+"""
+
+import multiprocessing
+import os
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from time import perf_counter
+from typing import NamedTuple
+
+import httpx
+import msgpack
+import numpy as np
+import zmq
+from numpy.typing import NDArray
+from websockets.sync.client import connect
+
+from skeleton_drivers import Frame, Recording
+from skeleton_drivers.files import read_recording
+from skeleton_drivers.wire import encode_frame
+
+RATE = 30
+SECONDS = 6.0
+COMMAND = [sys.executable, "-c", "from recognizer.cli import main; main()"]
+ACTIONS, DECISIONS = "action/", "label/"
+
+_LEAD_SECONDS = 1.0  # for the helping processes to connect
+_SPIN_SECONDS = 0.0003  # sleep overshoots by less than this
+
+
+class Row(NamedTuple):
+    """`value` is the median where there is a `p99`."""
+
+    work: str
+    unit: str
+    value: float
+    p99: float | None = None
+
+
+def _spread(work: str, seconds: Sequence[float]) -> Row:
+    median, p99 = 1000 * np.percentile(seconds, [50, 99])
+    return Row(f"{work} (n = {len(seconds)})", "ms", median, p99)
+
+
+@dataclass(frozen=True)
+class Daemon:
+    sources: list[str]
+    publish: str
+    http: str
+    ready: float
+
+    def client(self) -> httpx.Client:
+        return httpx.Client(base_url=f"http://{self.http}", trust_env=False, verify=False)
+
+    def metric(self, name: str) -> float:
+        """Summed over its labels."""
+        with self.client() as client:
+            text = client.get("/metrics").text
+        return sum(map(float, re.findall(rf"^{name}\b.* (\S+)$", text, re.MULTILINE)))
+
+
+@contextmanager
+def _serving(sources: int, model: str, **env: str) -> Iterator[Daemon]:
+    with ExitStack() as stack:
+        held = [socket.create_server(("127.0.0.1", 0)) for _ in range(sources + 2)]
+        http, *others = (f"127.0.0.1:{each.getsockname()[1]}" for each in held)
+        publish, *addresses = (f"tcp://{each}" for each in others)
+        for each in held:
+            each.close()
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        options = ["--model", model, "--models-dir", folder, "--http", http, "--publish", publish]
+        log = stack.enter_context(Path(folder, "log").open("w+"))
+        began = perf_counter()
+        command = [*COMMAND, "serve", *addresses, *options]
+        process = stack.enter_context(subprocess.Popen(command, stderr=log, env=os.environ | env))
+        stack.callback(process.terminate)
+        while "Ready" not in (text := Path(log.name).read_text()):
+            if process.poll() is not None:
+                raise RuntimeError(text)
+            time.sleep(0.01)
+        httpx.get(f"http://{http}/healthz", trust_env=False, verify=False).raise_for_status()
+        yield Daemon(addresses, publish, http, perf_counter() - began)
+
+
+@cache
+def _performances() -> list[Recording]:
+    paths = sorted(Path(os.environ["RECOGNIZER_DATA"], "precog").rglob("Seq*_[1-4].csv"))
+    return [read_recording(path) for path in paths]
+
+
+def _movement(person: int, frames: int) -> NDArray[np.float32]:
+    """(frames, joints, 3): a recording from some point on, there and back again."""
+    joints = _performances()[person % len(_performances())].joints
+    return np.take(np.r_[joints, joints[::-1]], np.arange(frames) + 37 * person, 0, mode="wrap")
+
+
+def _due(start: float, source: int, sources: int, time_: float) -> float:
+    """Sensors are not synchronised, so their frames are spread over the interval."""
+    return start + time_ + source / sources / RATE
+
+
+def _send(addresses: list[str], people: int, start: float, seconds: float) -> None:
+    context, count = zmq.Context(), round(seconds * RATE)
+    schedule = []
+    for number, address in enumerate(addresses):
+        dealer = context.socket(zmq.DEALER)
+        dealer.connect(address)
+        bodies = np.stack([_movement(number * people + each, count) for each in range(people)], 1)
+        for index, joints in enumerate(bodies):
+            frame = Frame(index / RATE, _performances()[0].layout, tuple(range(people)), joints)
+            due = _due(start, number, len(addresses), frame.time)
+            schedule.append((due, dealer, encode_frame(frame)))
+    spin = _SPIN_SECONDS if people == 1 else 0  # a crowd needs the cores
+    for due, dealer, data in sorted(schedule, key=lambda entry: entry[0]):
+        time.sleep(max(due - spin - perf_counter(), 0))
+        while perf_counter() < due:
+            pass
+        dealer.send(data)
+    time.sleep(0.1)
+    context.destroy(0)
+
+
+def _repeat(step: Callable[[], object], pause: float, start: float, end: float) -> list[float]:
+    time.sleep(max(start - perf_counter(), 0))
+    spent = []
+    while (began := perf_counter()) < end:
+        step()
+        spent.append(perf_counter() - began)
+        time.sleep(pause)
+    return spent
+
+
+def _swap(daemon: Daemon, start: float, end: float) -> list[float]:
+    with daemon.client() as client:
+        choice = {"name": "copy"}
+        return _repeat(
+            lambda: client.put("/model", json=choice).raise_for_status(), 0.5, start, end
+        )
+
+
+def _poll(daemon: Daemon, start: float, end: float) -> list[float]:
+    with daemon.client() as client:
+        return _repeat(lambda: client.get("/status").raise_for_status(), 0.1, start, end)
+
+
+def _watch(daemon: Daemon, start: float, end: float) -> list[float]:
+    """As a dashboard does."""
+    events = f"ws://{daemon.http}/events?topic=action/&topic=body/&topic=status/"
+    with connect(f"ws://{daemon.http}/live") as live, connect(events, max_queue=None):
+        _repeat(live.recv, 0, start, end)
+    return []
+
+
+def _crowd_in(daemon: Daemon, start: float, end: float) -> list[float]:
+    """Nine more subscribers."""
+    context = zmq.Context()
+    subscribers = [context.socket(zmq.SUB) for _ in range(9)]
+    for subscriber in subscribers:
+        subscriber.subscribe("")
+        subscriber.connect(daemon.publish)
+    _repeat(lambda: [subscriber.recv_multipart() for subscriber in subscribers], 0, start, end)
+    context.destroy(0)
+    return []
+
+
+def _train(_: Daemon, start: float, end: float) -> list[float]:
+    with tempfile.TemporaryDirectory() as folder:
+        data = Path(os.environ["RECOGNIZER_DATA"], "precog")
+        command = [*COMMAND, "train", str(data), "-o", f"{folder}/model.safetensors"]
+        while perf_counter() < end:
+            with subprocess.Popen(command, stdout=subprocess.DEVNULL) as training:
+                try:
+                    training.wait(end - perf_counter())
+                except subprocess.TimeoutExpired:
+                    training.kill()
+    return []
+
+
+class Trial(NamedTuple):
+    latencies: list[float]
+    meanwhile: list[float]
+    cpu_percent: float
+    dropped: float
+
+
+def _trial(
+    pool: ProcessPoolExecutor,
+    daemon: Daemon,
+    sources: int,
+    people: int,
+    topic: str = DECISIONS,
+    meanwhile: Callable[[Daemon, float, float], list[float]] | None = None,
+    seconds: float = SECONDS,
+) -> Trial:
+    with zmq.Context() as context, context.socket(zmq.SUB) as subscriber:
+        subscriber.subscribe(topic)
+        subscriber.subscribe("body/")
+        subscriber.connect(daemon.publish)
+        start = perf_counter() + _LEAD_SECONDS
+        sending = pool.submit(_send, daemon.sources[:sources], people, start, seconds)
+        other = meanwhile and pool.submit(meanwhile, daemon, start, start + seconds)
+        dropped = daemon.metric("recognizer_dropped_frames_total")
+        cpu = daemon.metric("process_cpu_seconds_total")
+        received = []
+        while subscriber.poll(100) or not sending.done():
+            if subscriber.poll(0):
+                message = msgpack.unpackb(subscriber.recv_multipart()[1])
+                received.append((perf_counter(), message))
+        sending.result()
+    cpu = daemon.metric("process_cpu_seconds_total") - cpu
+    dropped = daemon.metric("recognizer_dropped_frames_total") - dropped
+
+    origins, latencies = dict[str, float](), []
+    for arrived, message in received:
+        source = message["source"]
+        if message["type"] == "body.enter":  # by the first frame; time goes on from the last trial
+            origins.setdefault(source, message["time"])
+        elif source in origins and message["type"] in ("label", "action.start"):
+            number = daemon.sources.index(source)
+            latencies.append(
+                arrived - _due(start, number, sources, message["time"] - origins[source])
+            )
+    return Trial(latencies, other.result() if other else [], 100 * cpu / seconds, dropped)
+
+
+def _few(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
+    from recognizer.storage import load_model, model_to_bytes
+
+    with _serving(4, model) as daemon:
+        trial = partial(_trial, pool, daemon)
+        yield Row("ready, warm", "s", daemon.ready)
+        cpu = daemon.metric("process_cpu_seconds_total")
+        time.sleep(SECONDS)
+        idle = daemon.metric("process_cpu_seconds_total") - cpu
+        yield Row("CPU, idle", "% of a core", 100 * idle / SECONDS)
+        alone = trial(1, 1, seconds=2 * SECONDS)
+        yield Row("CPU, one person, every decision sent", "% of a core", alone.cpu_percent)
+        yield Row("resident memory", "MB", daemon.metric("process_resident_memory_bytes") / 1e6)
+        yield _spread("latency, one person", alone.latencies)
+        yield _spread("latency, one sensor of 6", trial(1, 6).latencies)
+        with daemon.client() as client:
+            client.put("/models/copy", content=model_to_bytes(load_model(model)))
+        for name, meanwhile in {
+            "two swaps a second": _swap,
+            "live view open": _watch,
+            "10 subscribers": _crowd_in,
+            "beside a training": _train,
+        }.items():
+            result = trial(4, 1, meanwhile=meanwhile)
+            yield _spread(f"latency, 4 sensors of 1, {name}", result.latencies)
+            if meanwhile is _swap:
+                yield _spread("a swap", result.meanwhile)
+
+
+def _many(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
+    with _serving(40, model) as daemon:
+        crowd = _trial(pool, daemon, 40, 6, ACTIONS, _poll)
+        yield _spread("latency of starts, 240 people", crowd.latencies)
+        yield Row("dropped, 240 people", "frames", crowd.dropped)
+        yield Row("CPU, 240 people", "% of a core", crowd.cpu_percent)
+        yield Row("memory, 240 people", "MB", daemon.metric("process_resident_memory_bytes") / 1e6)
+        yield _spread("GET /status, 240 people", crowd.meanwhile)
+        flood = _trial(pool, daemon, 40, 60, ACTIONS)
+        yield _spread("latency of starts, 2400 people", flood.latencies)
+        yield Row(
+            "dropped, 2400 people", "% of frames", 100 * flood.dropped / (40 * RATE * SECONDS)
+        )
+
+
+def measure(model: str = "everyday") -> Iterator[Row]:
+    """Each row as soon as it is measured."""
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), _performances) as pool:
+        for warming in [pool.submit(time.sleep, 1) for _ in range(2)]:
+            warming.result()
+        with _serving(1, model):  # so that everything is compiled
+            pass
+        yield from _few(pool, model)
+        yield from _many(pool, model)
+    with tempfile.TemporaryDirectory() as empty, _serving(1, model, NUMBA_CACHE_DIR=empty) as cold:
+        yield Row("ready, nothing compiled", "s", cold.ready)
+
+
+if __name__ == "__main__":
+    for row in measure(*sys.argv[1:]):
+        tail = "" if row.p99 is None else f"   p99 {row.p99:.2f}"
+        print(f"{row.work:60} {row.value:8.2f} {row.unit}{tail}", flush=True)
