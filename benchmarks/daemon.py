@@ -2,9 +2,10 @@
 
 Another process sends PRECOG's recordings on a fixed schedule. A latency runs from when a frame
 was due until this process has decoded a message that the frame caused. Needs RECOGNIZER_DATA, and
-Linux for the CPU and memory figures.
+Linux for the CPU and memory figures. A latency of nan means that the machine did not keep up.
 """
 
+import math
 import multiprocessing
 import os
 import re
@@ -15,12 +16,12 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
 from time import perf_counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import httpx
 import msgpack
@@ -38,7 +39,8 @@ SECONDS = 6.0
 COMMAND = [sys.executable, "-c", "from recognizer.cli import main; main()"]
 ACTIONS, DECISIONS = "action/", "label/"
 
-_LEAD_SECONDS = 1.0  # for the helping processes to connect
+_LEAD_SECONDS = 1.0  # before a trial for the other processes to connect, and after for stragglers
+_ENCODING_SECONDS = 0.001  # for the sender to prepare one person
 _SPIN_SECONDS = 0.0003  # sleep overshoots by less than this
 
 
@@ -52,8 +54,8 @@ class Row(NamedTuple):
 
 
 def _spread(work: str, seconds: Sequence[float]) -> Row:
-    median, p99 = 1000 * np.percentile(seconds, [50, 99])
-    return Row(f"{work} (n = {len(seconds)})", "ms", median, p99)
+    median, p99 = 1000 * np.percentile(seconds or [math.nan], [50, 99])
+    return Row(f"{work} (n = {len(seconds)})", "ms", float(median), float(p99))
 
 
 @dataclass(frozen=True)
@@ -181,20 +183,35 @@ def _train(_: Daemon, start: float, end: float) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
         data = Path(os.environ["RECOGNIZER_DATA"], "precog")
         command = [*COMMAND, "train", str(data), "-o", f"{folder}/model.safetensors"]
-        while perf_counter() < end:
-            with subprocess.Popen(command, stdout=subprocess.DEVNULL) as training:
-                try:
-                    training.wait(end - perf_counter())
-                except subprocess.TimeoutExpired:
-                    training.kill()
+        with suppress(subprocess.TimeoutExpired):
+            while (left := end - perf_counter()) > 0:
+                subprocess.run(command, stdout=subprocess.DEVNULL, timeout=left, check=True)
     return []
 
 
 class Trial(NamedTuple):
+    """`behind` runs from when the last frame was due until the last start or entry came."""
+
     latencies: list[float]
     meanwhile: list[float]
     cpu_percent: float
     dropped: float
+    behind: float
+
+
+def _latencies(
+    received: list[tuple[float, dict[str, Any]]], sources: list[str], start: float
+) -> Iterator[float]:
+    """A source that is lost on the way counts as NaN, since its time then leaves the schedule."""
+    origins: dict[str, float] = {}
+    for arrived, message in received:
+        source, moment = message["source"], message["time"]
+        if message["type"] == "body.enter" and origins.setdefault(source, moment) != moment:
+            yield math.nan
+        elif source in origins and message["type"] in ("label", "action.start"):
+            yield arrived - _due(
+                start, sources.index(source), len(sources), moment - origins[source]
+            )
 
 
 def _trial(
@@ -210,31 +227,24 @@ def _trial(
         subscriber.subscribe(topic)
         subscriber.subscribe("body/")
         subscriber.connect(daemon.publish)
-        start = perf_counter() + _LEAD_SECONDS
+        start = perf_counter() + _LEAD_SECONDS + sources * people * _ENCODING_SECONDS
         sending = pool.submit(_send, daemon.sources[:sources], people, start, seconds)
         other = meanwhile and pool.submit(meanwhile, daemon, start, start + seconds)
         dropped = daemon.metric("recognizer_dropped_frames_total")
         cpu = daemon.metric("process_cpu_seconds_total")
         received = []
-        while subscriber.poll(100) or not sending.done():
-            if subscriber.poll(0):
+        while (waiting := subscriber.poll(100)) or perf_counter() < start + seconds + _LEAD_SECONDS:
+            if waiting:
                 message = msgpack.unpackb(subscriber.recv_multipart()[1])
                 received.append((perf_counter(), message))
         sending.result()
     cpu = daemon.metric("process_cpu_seconds_total") - cpu
     dropped = daemon.metric("recognizer_dropped_frames_total") - dropped
 
-    origins, latencies = dict[str, float](), []
-    for arrived, message in received:
-        source = message["source"]
-        if message["type"] == "body.enter":  # by the first frame; time goes on from the last trial
-            origins.setdefault(source, message["time"])
-        elif source in origins and message["type"] in ("label", "action.start"):
-            number = daemon.sources.index(source)
-            latencies.append(
-                arrived - _due(start, number, sources, message["time"] - origins[source])
-            )
-    return Trial(latencies, other.result() if other else [], 100 * cpu / seconds, dropped)
+    last = max(at for at, message in received if message["type"] in ("body.enter", "action.start"))
+    spent = other.result() if other else []
+    latencies = list(_latencies(received, daemon.sources[:sources], start))
+    return Trial(latencies, spent, 100 * cpu / seconds, dropped, max(last - start - seconds, 0))
 
 
 def _few(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
@@ -275,7 +285,7 @@ def _many(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
         yield Row("memory, 240 people", "MB", daemon.metric("process_resident_memory_bytes") / 1e6)
         yield _spread("GET /status, 240 people", crowd.meanwhile)
         flood = _trial(pool, daemon, 40, 60, ACTIONS)
-        yield _spread("latency of starts, 2400 people", flood.latencies)
+        yield Row("behind at the end, 2400 people", "s", flood.behind)
         yield Row(
             "dropped, 2400 people", "% of frames", 100 * flood.dropped / (40 * RATE * SECONDS)
         )
