@@ -1,0 +1,60 @@
+"""Ways to alter and combine recordings, and to see what a recognizer makes of them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from recognizer import Recognizer
+from recognizer.training.scoring import EventScore, match
+from skeleton_drivers import STANDARD, Frame, Recording
+
+LEGS = [at for at, name in enumerate(STANDARD.joints) if name.endswith(("knee", "ankle"))]
+
+
+def events(model, frames, **options):
+    recognizer = Recognizer(model, **options)
+    return [event for frame in frames for event in recognizer.push(frame)] + recognizer.stop()
+
+
+def only(kind, told):
+    return [event for event in told if event.type == kind]
+
+
+def starts(model, frames, **options):
+    return only("action.start", events(model, frames, **options))
+
+
+def labels(model, frames, **options):
+    return [event.label for event in starts(model, frames, **options)]
+
+
+def score(model, examples):
+    outcomes = []
+    for example in examples:
+        fired = [(event.label, event.time) for event in starts(model, example.recording)]
+        outcomes += match(fired, example.spans)
+    return EventScore.of(outcomes)
+
+
+def between(recording, start, end=np.inf):
+    return recording.part(*np.searchsorted(recording.times, [start, end]).tolist())
+
+
+def thinned(example, loss, seed=0):
+    """With a share of the frames lost at random. The first stays, since spans count from it."""
+    kept = np.random.default_rng(seed).random(len(example.recording)) >= loss
+    frames = (frame for at, frame in enumerate(example.recording) if kept[at] or not at)
+    return replace(example, recording=Recording.of_frames(frames))
+
+
+def with_joints(example, joints):
+    return replace(example, recording=replace(example.recording, joints=np.float32(joints)))
+
+
+def together(people, entering=None, rate=30):
+    """Frames of `people`, a recording for each id. `entering` gives the first second of any id."""
+    firsts = {body: round((entering or {}).get(body, 0) * rate) for body in people}
+    for at in range(max(firsts[body] + len(each) for body, each in people.items())):
+        ids = tuple(body for body, each in people.items() if 0 <= at - firsts[body] < len(each))
+        joints = [people[body].joints[at - firsts[body]] for body in ids]
+        yield Frame(at / rate, STANDARD, ids, joints)
