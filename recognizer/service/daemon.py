@@ -28,6 +28,7 @@ from recognizer.service.settings import Settings
 from recognizer.service.shelf import Shelf
 from recognizer.service.status import Status, source_status
 from recognizer.service.switch import Switch
+from recognizer.service.teaching.studio import Studio
 from recognizer.service.watch import Watch
 from recognizer.service.web.server import listen_on, server_for
 from recognizer.service.workers import Spool, Workers
@@ -78,6 +79,7 @@ class Daemon:
             self.engine = Engine(recognizer, publisher, self._outputs(show, undo))
             self.switch = Switch(self.engine, memory)
             self.feeds = [Feed(source, self.engine) for source in sources]
+            self.studio = Studio(self.engine, self.shelf, self.feeds, settings.following.mirror)
             record = settings.record
             self._recorder = Recorder(record, names, self.workers) if record else None
             undo.pop_all()
@@ -93,6 +95,7 @@ class Daemon:
             if self._recorder:
                 cleanup.callback(self._recorder.spool.close)
                 cleanup.enter_context(self.engine.tap(self._recorder.spool.send))
+            cleanup.callback(self.studio.close)
             cleanup.callback(self._wind_down)
             log.info(
                 "Ready with the model %s: events on %s, dashboard and REST on http://%s",

@@ -3,7 +3,7 @@
 from functools import partial
 from http import HTTPStatus
 
-from fastapi import APIRouter, Depends, FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.security import HTTPBearer
@@ -13,14 +13,14 @@ from starlette.middleware.cors import CORSMiddleware
 from recognizer.service.daemon import Daemon
 from recognizer.service.engine import BusyError
 from recognizer.service.shelf import ConflictError, MissingError
-from recognizer.service.web import health, models, replay, streams
+from recognizer.service.web import dashboard, health, models, replay, streams, teaching
 from recognizer.service.web.bodies import Bodies
 from recognizer.service.web.context import Problem
 from recognizer.service.web.guard import STATIC, Access, Guard
 from recognizer.service.web.live import LiveView
 from skeleton_drivers import InputError
 
-_ROUTERS: list[APIRouter] = [health.router, models.router, replay.router, streams.router]
+_ROUTERS = [health.router, models.router, replay.router, streams.router, teaching.router]
 _REFUSALS = {
     MissingError: HTTPStatus.NOT_FOUND,
     ConflictError: HTTPStatus.CONFLICT,
@@ -46,6 +46,7 @@ def create_app(daemon: Daemon) -> FastAPI:
     for router in _ROUTERS:
         app.include_router(router, dependencies=bearer)
     app.include_router(streams.sockets)
+    app.include_router(dashboard.router)
     for kind, status in _REFUSALS.items():
         app.add_exception_handler(kind, partial(_refuse, status))
 

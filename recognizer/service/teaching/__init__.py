@@ -1,0 +1,1 @@
+"""Records takes from the running sources, and trains on them beside recognition."""

@@ -1,0 +1,89 @@
+"""Runs one training in a process of its own, and puts the model on the shelf."""
+
+import logging
+import multiprocessing
+from threading import Thread
+from typing import Literal
+
+from pydantic import BaseModel
+
+from recognizer.service.shelf import Shelf
+from recognizer.service.teaching import child
+from skeleton_drivers import InputError
+
+log = logging.getLogger(__name__)
+
+
+class TrainingStatus(BaseModel):
+    """Once it is `done`, the model `name` is among the models. `detail` says why it `failed`."""
+
+    name: str
+    extends: str | None
+    state: Literal["running", "done", "cancelled", "failed"] = "running"
+    stage: str = "Getting ready"
+    fraction: float = 0.0
+    examples: dict[str, int] = {}
+    warnings: list[str] = []
+    detail: str = ""
+
+
+class Trainer:
+    """Its process starts at once, and warms up until it is given its one job."""
+
+    def __init__(self, shelf: Shelf) -> None:
+        self.status: TrainingStatus | None = None
+        self._shelf = shelf
+        self._cancelled = False
+        self._thread: Thread | None = None
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=child.main, args=[far_end], daemon=True)
+        with far_end:
+            self._process.start()
+
+    @property
+    def alive(self) -> bool:
+        return self._process.is_alive()
+
+    def start(self, name: str, job: child.Job) -> TrainingStatus:
+        status = self.status = TrainingStatus(name=name, extends=job.base and job.base[0])
+        self._thread = Thread(target=self._run, args=[status, job], name="trainer", daemon=True)
+        self._thread.start()
+        return status
+
+    def close(self) -> None:
+        """Cancels a training that is under way."""
+        self._cancelled = True
+        self._process.kill()
+        if self._thread:
+            self._thread.join()
+        self._process.join()
+        self._pipe.close()
+
+    def _run(self, status: TrainingStatus, job: child.Job) -> None:
+        try:
+            news = self._keep(status.name, self._follow(status, job))
+        except (InputError, OSError) as error:
+            news = {"state": "failed", "detail": str(error)}
+            if self._cancelled:
+                news = {"state": "cancelled"}
+        self.status = status.model_copy(update=news)
+        log.info("Training %s: %s. %s", status.name, self.status.state, self.status.detail)
+        self._process.join()
+
+    def _follow(self, status: TrainingStatus, job: child.Job) -> bytes:
+        try:
+            self._pipe.send(job)
+            while isinstance(answer := self._pipe.recv(), child.Step):
+                self.status = status.model_copy(update=answer._asdict())
+        except (EOFError, OSError):
+            raise InputError("the training process ended early; see the daemon's log") from None
+        if isinstance(answer, InputError):
+            raise answer
+        return bytes(answer)
+
+    def _keep(self, name: str, data: bytes) -> dict[str, object]:
+        self._shelf.store(name, data)
+        about = self._shelf.load(name).model.about
+        told = {key: about[key] for key in ("examples", "warnings")}
+        return {"state": "done", "stage": "Done", "fraction": 1.0, **told}
