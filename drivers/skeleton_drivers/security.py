@@ -119,7 +119,7 @@ class Endpoint:
                 errno.ENODEV: "the host must be an IP address of this machine, or * for all",
             }.get(error.errno or 0, zmq.strerror(error.errno or 0))
             raise InputError(f"cannot {verb} {address}: {cause}") from None
-        except InputError:
+        except (InputError, OSError):
             self.close()
             raise
 

@@ -12,7 +12,7 @@ import msgpack
 
 from skeleton_drivers.errors import InputError
 from skeleton_drivers.frame import Frame
-from skeleton_drivers.wire import MAX_FRAME_BYTES, encode_frame, frame_of
+from skeleton_drivers.wire import MAX_FRAME_BYTES, MAX_LIST, encode_frame, frame_of
 
 VERSION = 1
 _FORMAT = "skel"
@@ -71,7 +71,11 @@ def read_skel(path: str | Path) -> Iterator[Frame]:
     source = str(path)
     with Path(path).open("rb") as file:
         messages = msgpack.Unpacker(
-            file, use_list=False, read_size=_READ_BYTES, max_buffer_size=2 * MAX_FRAME_BYTES
+            file,
+            use_list=False,
+            max_array_len=MAX_LIST,
+            read_size=_READ_BYTES,
+            max_buffer_size=2 * MAX_FRAME_BYTES,
         )
         _check_header(messages, source)
         count, latest, offset = 0, -math.inf, messages.tell()

@@ -16,6 +16,7 @@ from skeleton_drivers.layouts import LAYOUTS, Layout
 VERSION = 1
 MAX_FRAME_BYTES = 256 * 1024
 MAX_JOINT_NAME = 128
+MAX_LIST = 4096  # msgpack sets memory aside for whatever length a list claims
 
 _METRES = np.dtype("<f4")
 _STATE = np.dtype(np.uint8)
@@ -44,9 +45,12 @@ def decode_frame(data: bytes, source: str = "") -> Frame:
     """The frame in a message. Whatever else the bytes hold, the error is an `InputError`."""
     _check_size(data)
     try:
-        message = msgpack.unpackb(data, use_list=False)
+        message = msgpack.unpackb(data, use_list=False, max_array_len=MAX_LIST)
     except ValueError:
-        raise InputError(f"a frame is one msgpack map, not {reprlib.repr(data)}") from None
+        raise InputError(
+            f"a frame is one msgpack map, with text for keys and lists of at most {MAX_LIST} "
+            f"items, not {reprlib.repr(data)}"
+        ) from None
     return frame_of(message, source)
 
 

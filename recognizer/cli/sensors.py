@@ -1,5 +1,6 @@
 """Commands that take a source's frames elsewhere: to a file, or to another machine."""
 
+import re
 import signal
 import sys
 import threading
@@ -49,6 +50,8 @@ def record(
         raise InputError(f"{output}: a recording's name ends in .skel; `convert` makes CSV from it")
     if not is_live(source) and output.exists() and output.samefile(source):
         raise InputError(f"{output} is the source itself; choose another name")
+    if output.exists() and not overwrite:
+        raise InputError(f"{output} already exists; choose another name, or give --overwrite")
     with (
         closing(open_source(source, security=Security(keys, insecure))) as opened,
         SkelWriter(output, overwrite=overwrite) as writer,
@@ -107,9 +110,12 @@ def _watching(source: Source) -> Iterator[None]:
         said = ""
         while not done.wait(_REPORT_SECONDS):
             health = source.health()
-            detail = f": {health.detail}" if health.detail and not health.bad_frames else ""
-            if (line := f"{source.name}: {health.state}{detail}") != said:
-                _say(said := line)
+            line = f"{source.name}: {health.state}"
+            if health.detail and health.state != "running":
+                line += f": {health.detail}"
+            if (gist := re.sub(r"[-\d.]+", "", line)) != said:  # a new number is no news
+                said = gist
+                _say(line)
 
     watcher = threading.Thread(target=watch, name="health")
     handler = signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -5,7 +5,7 @@ import msgpack
 import pytest
 import zmq
 
-from skeleton_drivers import InputError
+from skeleton_drivers import LAYOUTS, InputError, Layout
 from skeleton_drivers.clock import BREAK, SILENCE
 from skeleton_drivers.security import Endpoint
 from skeleton_drivers.sensors import live, network
@@ -140,6 +140,14 @@ def test_bad_frames_are_counted_explained_and_survived(net, source, caplog):
     assert f"at most {MAX_FRAME_BYTES} bytes" in health.detail
     assert b"'layout' is missing" in socket.recv()
     assert len(caplog.records) == 1
+
+
+def test_joints_may_be_spelt_as_their_sdk_does_but_arms_are_needed(net, source):
+    sender, ours = net.sender(source), LAYOUTS["mediapipe"].joints
+    sender.send(frame_at(0, layout=Layout("mine", tuple(name.upper() for name in ours))))
+    assert net.until(lambda: net.frames)[0].layout.joints == ours
+    sender.send(frame_at(STEP, layout=Layout("mine", ("ShoulderLeft", "ShoulderRight", "j3"))))
+    assert "known to mean left_wrist or right_wrist" in net.until(sender.refusal)
 
 
 def test_a_huge_message_is_never_read_and_the_address_stays_usable(net, source):

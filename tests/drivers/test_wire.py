@@ -77,6 +77,7 @@ def test_a_known_name_on_other_joints_does_not_change_their_order():
         ({"joints": [[[0, 1, 2], [0, 1, "far"]]]}, "'joints' must be"),
         ({"states": b"\2\3"}, "0, 1 or 2"),
         ({"states": [[0.5, 1]]}, "0, 1 or 2"),
+        ({"note": [0] * 4097}, "lists of at most 4096 items"),
         ({"note": "x" * MAX_FRAME_BYTES}, "at most 262144 bytes"),
     ],
 )

@@ -7,6 +7,7 @@ import numpy as np
 
 from recognizer import Recognizer, save_model
 from skeleton_drivers import read_skel
+from skeleton_drivers.simulator import perform
 from tests.drivers.support import until
 from tests.service import rig, scripted
 
@@ -72,3 +73,11 @@ def test_a_kinect_is_plugged_in_unplugged_mid_action_and_plugged_in_again(window
         (each["type"], each["body"], each["time"], each["start"]) for each in (start, end, again)
     ]
     assert replayed == live
+
+
+def test_the_shipped_model_sees_a_simulated_wave(windows):
+    windows.show(perform(["wave"], seed=1).recording.joints)
+    with serving(windows, "recognizer") as (daemon, subscriber):
+        messages = (subscriber.next() for _ in range(rig.PATIENCE))
+        assert any(message.get("label") == "wave" for message in messages)
+        assert daemon.http.get("/healthz").is_success

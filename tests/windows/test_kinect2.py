@@ -43,8 +43,7 @@ def test_the_contract_of_every_source(windows):
     script = """
         from contextlib import closing
         from skeleton_drivers import open_source
-        from skeleton_drivers.simulator import perform
-from tests.drivers.contract import PROMISES
+        from tests.drivers.contract import PROMISES
         for promise in PROMISES:
             with closing(open_source("kinect2")) as source:
                 promise(source)
@@ -77,7 +76,7 @@ def test_nothing_leaks_over_100_000_frames_and_thousands_of_ids(windows):
     [
         ("plugged", 0, "waiting: no Kinect is connected"),
         ("last_frame", 0, "waiting: the Kinect is connected but sends no frames"),
-        ("open_fails", 1, "(attempt 2; trying again)"),
+        ("open_fails", 1, "trying again)"),
         ("joints_fail", 1, "a frame could not be read: COMError"),
     ],
 )

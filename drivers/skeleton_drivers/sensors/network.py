@@ -4,6 +4,7 @@ import math
 import selectors
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from time import perf_counter, sleep
 from typing import cast
 
@@ -11,7 +12,9 @@ import zmq
 
 from skeleton_drivers.clock import SILENCE
 from skeleton_drivers.errors import InputError
+from skeleton_drivers.files.names import ESSENTIAL, our_names
 from skeleton_drivers.frame import Frame
+from skeleton_drivers.layouts import LAYOUTS, Layout
 from skeleton_drivers.security import Endpoint, Security
 from skeleton_drivers.sensors.live import LiveSource
 from skeleton_drivers.wire import MAX_FRAME_BYTES, decode_frame
@@ -95,7 +98,7 @@ class NetworkSource(LiveSource):
                 if sender != self._sender:
                     again = True  # sending can use up the socket's signal that there is more
                     self._hand_over(sender, now)
-                frames.append(self._admit(decode_frame(data), now))
+                frames.append(self._admit(_understood(decode_frame(data)), now))
             except InputError as error:
                 self._refuse(str(error))
                 if now - self._answered > SILENCE:
@@ -127,6 +130,21 @@ class NetworkSource(LiveSource):
         except zmq.ZMQError as error:
             return error.errno == zmq.EAGAIN
         return True
+
+
+def _understood(frame: Frame) -> Frame:
+    if frame.layout.name not in LAYOUTS:
+        frame.layout = _in_our_words(frame.layout)
+    return frame
+
+
+@lru_cache(maxsize=64)
+def _in_our_words(layout: Layout) -> Layout:
+    """Joint names may be spelt as in a table. Without arms, a sender would go unseen."""
+    joints = tuple(our_names(layout.joints))
+    if lacking := [joint for joint in ESSENTIAL if joint not in joints]:
+        raise InputError(f"a frame's 'layout' has no name known to mean {' or '.join(lacking)}")
+    return Layout(layout.name, joints)
 
 
 class Receiver:
