@@ -2,6 +2,7 @@
 
 import os
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 import skeleton_models
@@ -35,7 +36,10 @@ def load_model(
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    write_whole(Path(path), model_to_bytes(model))
+    """Refuses a model that `load_model` would, so that it never replaces a good one."""
+    data = model_to_bytes(model)
+    model_from_bytes(data, model.name)
+    write_whole(Path(path), data)
 
 
 def write_whole(path: Path, data: bytes) -> None:
@@ -50,4 +54,5 @@ def write_whole(path: Path, data: bytes) -> None:
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):  # or it would hide the reason why nothing could be written
+            partial.unlink()

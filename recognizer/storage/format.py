@@ -22,6 +22,11 @@ _LENGTH_BYTES = 8  # safetensors begins with the length of its JSON header
 _MAX_HEADER_BYTES = 2**20
 
 
+def _finite(values: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    json.dumps(values, allow_nan=False)  # pydantic lets NaN through in a `JsonValue`
+    return values
+
+
 class _Versioned(BaseModel, strict=True, allow_inf_nan=False):
     format: int = Field(ge=1)
 
@@ -34,8 +39,8 @@ class _Description(_Versioned):
     thresholds: list[Annotated[float, Field(gt=0, le=1)]]
     joints: list[str]
     rate: float
-    settings: dict[str, JsonValue]
-    about: dict[str, JsonValue]
+    settings: Annotated[dict[str, JsonValue], AfterValidator(_finite)]
+    about: Annotated[dict[str, JsonValue], AfterValidator(_finite)]
 
 
 def _description(model: Model) -> dict[str, Any]:
