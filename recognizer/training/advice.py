@@ -1,8 +1,9 @@
 """Names the takes that look wrong, and the gestures that a new model confuses."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,7 +42,7 @@ class _Performance:
 
 def advise(model: Model, lesson: Lesson) -> list[str]:
     groups: dict[str, list[_Performance]] = {label: [] for label in lesson.labels}
-    for given in lesson.takes(model.method.rate):
+    for given in _briefly_named(lesson.takes(model.method.rate)):
         take = trimmed(given) if given.cut else given
         for span in take.spans:
             groups.get(span.label, []).append(_Performance(take, span))
@@ -52,6 +53,15 @@ def advise(model: Model, lesson: Lesson) -> list[str]:
     if len(found) > _MOST_WARNINGS:
         found[_MOST_WARNINGS:] = [f"and {len(found) - _MOST_WARNINGS} more of the kind"]
     return found
+
+
+def _briefly_named(takes: Sequence[Take]) -> Iterator[Take]:
+    """Advice is stored in the model, which may be shared: the takes' common folder is left out."""
+    sources = [take.source for take in takes if take.source]
+    folder, _ = os.path.split(os.path.commonprefix(sources))  # noqa: RUF071 (commonpath may raise)
+    for take in takes:
+        name = take.source.removeprefix(folder).lstrip("/\\")
+        yield replace(take, source=name.encode(errors="replace").decode())
 
 
 def _outline(poses: Floats) -> Floats:

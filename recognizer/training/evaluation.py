@@ -1,7 +1,7 @@
 """Measures a model: streams go through the live pipeline, and cut clips are classified whole."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,7 +10,7 @@ from recognizer.core.detector import DEFAULT_SENSITIVITY
 from recognizer.core.events import ActionStart
 from recognizer.core.model import Model
 from recognizer.training.lesson import Progress, labels_of, no_progress
-from recognizer.training.scoring import EventScore, Outcome, match
+from recognizer.training.scoring import EventScore, Outcome, covers, match
 from skeleton_drivers import Example, InputError
 from skeleton_drivers.examples import BACKGROUND, UNSURE
 
@@ -29,6 +29,18 @@ class StreamResult:
     source: str
     seconds: float
     outcomes: list[Outcome]
+
+    def confusions(self) -> Iterator[tuple[str, str]]:
+        """True and given labels. A false event during a missed action is one mistake, not two."""
+        missed = [each.truth for each in self.outcomes if each.truth and each.time is None]
+        for outcome in self.outcomes:
+            if outcome.time is None:
+                continue
+            truth = outcome.truth or next((s for s in missed if covers(s, outcome.time)), None)
+            if truth and not outcome.truth:
+                missed.remove(truth)
+            yield truth.label if truth else BACKGROUND, outcome.label
+        yield from ((span.label, BACKGROUND) for span in missed)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +78,8 @@ class Evaluation:
         if self.streams:
             score = self.events(label)
             found |= {"hits": score.hits, "false": score.false, "missed": score.missed}
+            found["precision"] = score.precision if score.hits + score.false else None
+            found["recall"] = score.recall if score.hits + score.missed else None
             found |= {"f1": score.f1, "delay": score.delay}
             found["false_per_minute"] = score.false / self.minutes if self.minutes else None
         return found
@@ -74,29 +88,32 @@ class Evaluation:
         """Counts by true and given label. `none` is no action, or no event."""
         counts = Counter((clip.truth, clip.label) for clip in self.clips)
         for stream in self.streams:
-            truths = [outcome.truth for outcome in stream.outcomes if outcome.truth]
-            for outcome in stream.outcomes:
-                if outcome.truth:
-                    counts[
-                        outcome.label, BACKGROUND if outcome.time is None else outcome.label
-                    ] += 1
-                elif (time := outcome.time) is not None:
-                    during = (span.label for span in truths if span.start <= time <= span.end)
-                    true = next((name for name in during if name != outcome.label), BACKGROUND)
-                    counts[true, outcome.label] += 1
+            counts.update(stream.confusions())
         return counts
 
 
-def _result(model: Model, sensitivity: float, example: Example) -> ClipResult | StreamResult | None:
+def _result(
+    model: Model, scored: Sequence[str], sensitivity: float, example: Example
+) -> ClipResult | StreamResult | None:
     recording = example.recording
-    if example.label in model.labels:
+    if example.label is not None and example.label in scored:
         return ClipResult(recording.source, example.label, model.classify(recording)[0])
     if example.label == UNSURE:
         return None
     events = events_in(recording, model, sensitivity)
     starts = [(event.label, event.time) for event in events if isinstance(event, ActionStart)]
-    spans = [span for span in example.spans if span.label in (*model.labels, UNSURE)]
+    spans = [span for span in example.spans if span.label in (*scored, UNSURE)]
     return StreamResult(recording.source, recording.seconds, match(starts, spans))
+
+
+def _gathered(
+    results: Sequence[ClipResult | StreamResult | None], unknown: Iterable[str] = ()
+) -> Evaluation:
+    return Evaluation(
+        [result for result in results if isinstance(result, ClipResult)],
+        [result for result in results if isinstance(result, StreamResult)],
+        tuple(unknown),
+    )
 
 
 def evaluate(
@@ -108,14 +125,10 @@ def evaluate(
     progress: Progress = no_progress,
 ) -> Evaluation:
     results = []
-    for result in workers.map(partial(_result, model, sensitivity), examples):
+    for result in workers.map(partial(_result, model, model.labels, sensitivity), examples):
         results.append(result)
         progress("Evaluating", len(results) / len(examples))
-    return Evaluation(
-        [result for result in results if isinstance(result, ClipResult)],
-        [result for result in results if isinstance(result, StreamResult)],
-        tuple(label for label in labels_of(examples) if label not in model.labels),
-    )
+    return _gathered(results, (label for label in labels_of(examples) if label not in model.labels))
 
 
 def _fold(
@@ -123,10 +136,12 @@ def _fold(
     examples: Sequence[Example],
     sensitivity: float,
     held_out: list[str],
-) -> Evaluation:
+) -> list[ClipResult | StreamResult | None]:
+    """An action that only these people did is unknown to the model, and counts against it."""
     model = trainer([example for example in examples if example.person not in held_out])
     tests = [example for example in examples if example.person in held_out]
-    return evaluate(model, tests, sensitivity=sensitivity)
+    scored = labels_of(tests)
+    return [_result(model, scored, sensitivity, example) for example in tests]
 
 
 def evaluate_by_person(
@@ -144,13 +159,9 @@ def evaluate_by_person(
             f"--by-person needs a 'person' column with at least two people; found {len(people)}"
         )
     folds = [people[first::MOST_FOLDS] for first in range(min(len(people), MOST_FOLDS))]
-    results: list[Evaluation] = []
+    results = []
     progress("Training and testing", 0)
     for result in workers.map(partial(_fold, trainer, examples, sensitivity), folds):
         results.append(result)
         progress("Training and testing", len(results) / len(folds))
-    return Evaluation(
-        [clip for result in results for clip in result.clips],
-        [stream for result in results for stream in result.streams],
-        tuple(sorted({label for result in results for label in result.unknown})),
-    )
+    return _gathered([result for fold in results for result in fold])

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from html import escape
 
-from recognizer.training.evaluation import Evaluation, StreamResult
-from recognizer.training.scoring import GRACE
+from recognizer.training.evaluation import ClipResult, Evaluation, StreamResult
+from recognizer.training.scoring import GRACE, EventScore, Outcome
 from skeleton_drivers.examples import BACKGROUND
 
 _COLUMNS = {
@@ -13,14 +13,19 @@ _COLUMNS = {
     "hits": ("Hits", "d"),
     "false": ("False", "d"),
     "missed": ("Missed", "d"),
-    "f1": ("Event F1", ".3f"),
+    "precision": ("Precision", ".2f"),
+    "recall": ("Recall", ".2f"),
+    "f1": ("F1", ".3f"),
     "delay": ("Delay, s", ".2f"),
     "false_per_minute": ("False/min", ".2f"),
 }
-_PIXELS_A_SECOND = 24
+_PIXELS_A_SECOND, _LANE_PIXELS, _LETTER_PIXELS, _MARGIN_PIXELS = 20, 28, 6.5, 6
 _TICK_SECONDS = 10
 _STYLE = """
-:root { color-scheme: light dark; --hit: #1a7f4b; --false: #d1342f; --missed: #b9770e }
+:root { color-scheme: light dark; --hit: #1a7f4b; --false: #d1342f; --missed: #9a6200 }
+@media (prefers-color-scheme: dark) {
+  :root { --hit: #4cc38a; --false: #ff7b72; --missed: #e3b341 }
+}
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .2rem .7rem; text-align: right; border-bottom: 1px solid #8884 }
@@ -29,6 +34,9 @@ th:first-child { text-align: left }
 .matrix td { text-align: center }
 .wide { overflow-x: auto }
 h3 { font-size: .9rem; margin: 1.2rem 0 0; overflow-wrap: anywhere }
+small { font-weight: normal; opacity: .7; margin-left: .5rem }
+.figures tbody tr:last-child { font-weight: bold; border-top: 2px solid #8888 }
+.ticks { opacity: .6 } path { stroke: #8886 }
 svg { font-size: 11px; fill: currentColor }
 rect { opacity: .3 }
 .hit { color: var(--hit) } .false { color: var(--false) } .missed { color: var(--missed) }
@@ -54,18 +62,22 @@ def figure_table(evaluation: Evaluation) -> tuple[list[str], list[list[str]]]:
 def report_page(evaluation: Evaluation, title: str) -> str:
     headings, rows = figure_table(evaluation)
     cells = [(row[0], [f"<td>{cell}</td>" for cell in row[1:]]) for row in rows]
+    unknown = escape(", ".join(evaluation.unknown))
     parts = [
         '<!doctype html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{escape(title)}</title><style>{_STYLE}</style><h1>{escape(title)}</h1>",
+        f"<p>Not in the model, so counted as background: {unknown}.</p>" if unknown else "",
         f"<h2>By label</h2>{_table('figures', headings, cells)}",
         "<h2>Confusion</h2><p>Rows are the truth and columns what was told.</p>",
         _matrix(evaluation),
+        _wrong_clips(evaluation.clips),
     ]
     if evaluation.streams:
         parts += [
-            "<h2>Timeline</h2><p>True actions are bars, and events are marks below them: ",
-            '<b class="hit">● hit</b>, <b class="false">✕ false</b>, <b class="missed">missed</b>.',
+            "<h2>Timeline</h2><p>True actions are bars, and events are marks: ",
+            '<b class="hit">● hit</b>, <b class="false">✕ false</b>,',
+            '<b class="missed">▬ missed</b>.',
             f" A hit has the right label and comes by {GRACE} s after the action's end.</p>",
             *map(_timeline, evaluation.streams),
         ]
@@ -93,26 +105,58 @@ def _matrix(evaluation: Evaluation) -> str:
     return _table("matrix", ["", *labels], rows)
 
 
-def _timeline(stream: StreamResult) -> str:
-    shapes = [
-        f'<text x="{second * _PIXELS_A_SECOND}" y="10" opacity=".6">{second} s</text>'
-        for second in range(0, int(stream.seconds) + 1, _TICK_SECONDS)
+def _wrong_clips(clips: Sequence[ClipResult]) -> str:
+    rows = [
+        (clip.source, [f"<td>{escape(name)}</td>" for name in (clip.truth, clip.label)])
+        for clip in clips
+        if clip.truth != clip.label
     ]
-    for number, outcome in enumerate(stream.outcomes):
-        kind = "missed" if outcome.time is None else "hit" if outcome.truth else "false"
-        name, lane = escape(outcome.label), 13 * (number % 2)
-        shapes.append(f'<g class="{kind}"><title>{name}: {kind}</title>')
-        if span := outcome.truth:
-            x, end = span.start * _PIXELS_A_SECOND, span.end * _PIXELS_A_SECOND
-            shapes.append(f'<rect x="{x:.0f}" y="15" width="{end - x:.0f}" height="28" rx="3"/>')
-            shapes.append(f'<text x="{x + 2:.0f}" y="{26 + lane}">{name}</text>')
-        if outcome.time is not None:
-            mark = "●" if outcome.truth else f"✕ {name}"
-            x, y = outcome.time * _PIXELS_A_SECOND - 4, 54 if outcome.truth else 66 + lane
-            shapes.append(f'<text x="{x:.0f}" y="{y}">{mark}</text>')
-        shapes.append("</g>")
-    width = (stream.seconds + 3) * _PIXELS_A_SECOND
+    table = _table("clips", ["Clip", "Truth", "Told"], rows)
+    return f"<h2>Clips told wrongly</h2>{table}" if rows else ""
+
+
+def _lane(ends: list[float], x: float, width: float) -> int:
+    """The top of the first lane that is free at `x`. `ends` says how far each lane is taken."""
+    free = next((at for at, end in enumerate(ends) if end <= x), len(ends))
+    ends[free : free + 1] = [x + width]
+    return (free + 1) * _LANE_PIXELS
+
+
+def _timeline(stream: StreamResult) -> str:
+    ends: list[float] = []
+    ordered = sorted(stream.outcomes, key=lambda o: o.truth.start if o.truth else o.time or 0)
+    shapes = [_shape(outcome, ends) for outcome in ordered]
+    width = max([stream.seconds * _PIXELS_A_SECOND, *ends]) + _MARGIN_PIXELS
+    height = (len(ends) + 1) * _LANE_PIXELS
+    ticks = [
+        f'<path d="M{x} 0v{height}"/><text x="{x + 3}" y="{_LANE_PIXELS // 2}">{second} s</text>'
+        for second in range(0, int(stream.seconds) + 1, _TICK_SECONDS)
+        for x in [second * _PIXELS_A_SECOND]
+    ]
+    score = EventScore.of(stream.outcomes)
+    counts = f"{score.hits} hit, {score.false} false, {score.missed} missed"
     return (
-        f'<h3>{escape(stream.source)}</h3><div class="wide">'
-        f'<svg role="img" width="{width:.0f}" height="84">{"".join(shapes)}</svg></div>'
+        f'<h3>{escape(stream.source)} <small>{counts}</small></h3><div class="wide">'
+        f'<svg role="img" aria-label="{counts}" width="{width:.0f}" height="{height}">'
+        f'<g class="ticks">{"".join(ticks)}</g>{"".join(shapes)}</svg></div>'
     )
+
+
+def _shape(outcome: Outcome, ends: list[float]) -> str:
+    """A bar for the truth and a mark for the event, above their label."""
+    span, time, name = outcome.truth, outcome.time, escape(outcome.label)
+    kind = "missed" if time is None else "hit" if span else "false"
+    moments = [*((span.start, span.end) if span else ()), *(() if time is None else (time,))]
+    left, right = (extreme(moments) * _PIXELS_A_SECOND for extreme in (min, max))
+    width = max(right - left, _LETTER_PIXELS * len(outcome.label)) + _MARGIN_PIXELS
+    top = _lane(ends, left, width)
+    tip, drawn = f"{name}: {kind}", f'<text x="{left:.0f}" y="9">{name}</text>'
+    if span:
+        length = max((span.end - span.start) * _PIXELS_A_SECOND, 1)
+        tip += f", done from {span.start:.1f} to {span.end:.1f} s"
+        drawn += f'<rect x="{left:.0f}" y="13" width="{length:.0f}" height="10" rx="2"/>'
+    if time is not None:
+        tip += f", told at {time:.1f} s"
+        x, mark = time * _PIXELS_A_SECOND, "●" if span else "✕"
+        drawn += f'<text x="{x:.0f}" y="22" text-anchor="middle">{mark}</text>'
+    return f'<g class="{kind}" transform="translate(0 {top})"><title>{tip}</title>{drawn}</g>'

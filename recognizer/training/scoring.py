@@ -23,7 +23,7 @@ class Outcome:
     truth: Span | None
 
 
-def _covers(span: Span, time: float) -> bool:
+def covers(span: Span, time: float) -> bool:
     return span.start <= time <= span.end + GRACE
 
 
@@ -36,10 +36,10 @@ def match(starts: Iterable[tuple[str, float]], spans: Sequence[Span]) -> list[Ou
     unsure = waiting.pop(UNSURE, [])
     outcomes = []
     for label, time in starts:
-        truth = next((span for span in waiting.get(label, ()) if _covers(span, time)), None)
+        truth = next((span for span in waiting.get(label, ()) if covers(span, time)), None)
         if truth is not None:
             waiting[label].remove(truth)
-        elif any(_covers(span, time) for span in unsure):
+        elif any(covers(span, time) for span in unsure):
             continue
         outcomes.append(Outcome(label, time, truth))
     return outcomes + [Outcome(s.label, None, s) for missed in waiting.values() for s in missed]
