@@ -20,6 +20,14 @@ _Result = TypeVar("_Result")
 _CONNECT_SECONDS = 10
 
 
+def _attempt(work: Callable[[_Item], _Result], item: _Item) -> _Result | InputError | OSError:
+    """A mistake waits for its turn: joblib would raise it at once, and lose earlier results."""
+    try:
+        return work(item)
+    except (InputError, OSError) as error:
+        return error
+
+
 @dataclass(frozen=True, slots=True)
 class Workers:
     """Where work runs: in `jobs` processes, or on the Dask scheduler at `cluster`."""
@@ -41,7 +49,12 @@ class Workers:
             else:
                 self._connect(stack)
                 stack.enter_context(joblib.parallel_config("dask"))
-            yield from joblib.Parallel(return_as="generator")(map(joblib.delayed(work), items))
+            attempts = (joblib.delayed(_attempt)(work, item) for item in items)
+            results = joblib.Parallel(return_as="generator")(attempts)
+            for result in results:
+                if isinstance(result, InputError | OSError):
+                    results.throw(result)  # which cancels the rest
+                yield result
 
     def _connect(self, stack: ExitStack) -> None:
         try:

@@ -1,12 +1,14 @@
 """The `recognizer` command. Each command imports what it needs when it runs, to start quickly."""
 
+import io
 import os
 import sys
 from collections.abc import Callable
 
 import typer
 
-from recognizer.cli import archive, daemon, files, learning, sensors
+from recognizer.cli import archive, daemon, explain, files, learning, sensors
+from recognizer.cli.output import printable
 from skeleton_drivers import InputError
 
 app = typer.Typer(
@@ -19,7 +21,7 @@ app = typer.Typer(
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Run": [daemon.demo, daemon.serve, daemon.replay, daemon.listen, daemon.keys],
     "Learn": [learning.train, learning.evaluate, archive.label, archive.classify],
-    "Recordings": [files.inspect, files.convert, sensors.record, sensors.forward],
+    "Recordings": [files.inspect, files.convert, explain.explain, sensors.record, sensors.forward],
 }
 for panel, commands in _COMMANDS.items():
     for command in commands:
@@ -28,10 +30,12 @@ for panel, commands in _COMMANDS.items():
 
 def main() -> None:
     """Runs a command. A user's mistake is one message on standard error, and exit status 1."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe could not hold every label
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app(prog_name="recognizer")
     except InputError as error:
-        sys.exit(f"error: {error}")
+        sys.exit(printable(f"error: {error}"))
     except OSError as error:
         where = f"{os.fsdecode(error.filename)}: " if error.filename else ""
-        sys.exit(f"error: {where}{error.strerror or error}")
+        sys.exit(printable(f"error: {where}{error.strerror or error}"))

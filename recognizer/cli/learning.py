@@ -73,6 +73,8 @@ def train(
     from recognizer.storage import SUFFIX, describe, load_model, save_model
     from recognizer.training.train import train as train_model
 
+    if output.name in ("", ".."):
+        raise InputError(f"{output} is a folder; give the model a name, as in {output / 'mine'}")
     if output.suffix != SUFFIX:
         output = Path(f"{output}{SUFFIX}")
     output.parent.mkdir(parents=True, exist_ok=True)
@@ -141,6 +143,8 @@ def evaluate(
         raise InputError("--method, --either-hand, --seed and --set apply only with --by-person")
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{report}: the report's name must end in .html")
+    if report:
+        report.parent.mkdir(parents=True, exist_ok=True)
     if by_person:
         settings = _settings(assignments)
         trainer = partial(

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+_PIPE_COLUMNS = 200  # so that a label is not folded for a file or another program
+
 
 def printable(text: str) -> str:
     """With control characters spelled out, so that a terminal does not obey them."""
@@ -47,10 +49,11 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         Column(heading, justify="right" if index else "left", overflow="fold")
         for index, heading in enumerate(headings)
     ]
-    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False)
+    table = Table(*columns, box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
     for row in rows:
         table.add_row(*map(str, row))
-    Console(markup=False, emoji=False, highlight=False).print(table)
+    width = None if sys.stdout.isatty() else _PIPE_COLUMNS
+    Console(width=width, markup=False, emoji=False, highlight=False).print(table)
 
 
 @contextmanager
