@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from recognizer import Recognizer, save_model
+from recognizer import Recognizer
+from recognizer.storage import model_to_bytes
 from skeleton_drivers import read_skel
 from skeleton_drivers.simulator import perform
 from tests.drivers.support import until
@@ -34,7 +35,7 @@ def test_a_kinect_is_plugged_in_unplugged_mid_action_and_plugged_in_again(window
     kinect = windows.kinect
     kinect.plugged = 0
     windows.show(np.array([scripted.pose("r")]))
-    save_model(scripted.model(), windows.folder / "first.safetensors")
+    (windows.folder / "first.safetensors").write_bytes(model_to_bytes(scripted.model()))
     options = "--model", "first", "--record", "live.skel"
     with serving(windows, "tests.service.scripted", *options) as (daemon, subscriber):
         until(lambda: "no Kinect is connected" in daemon.source()["detail"])
