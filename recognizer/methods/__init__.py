@@ -12,6 +12,13 @@ DEFAULT_METHOD = "sparse"
 
 METHODS = {
     "sparse": "sparse",
+    "sparse-omp": "papers",
+    "sparse-paper": "papers",
+    "smij": "papers",
+    "smij-paper": "papers",
+    "hmij": "papers",
+    "hmw": "papers",
+    "ldsp": "papers",
 }
 """Each `--method` and its module, here and in `recognizer.training.methods`.
 

@@ -1,0 +1,53 @@
+"""What the papers' encoders have in common."""
+
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recognizer.core.compiled import Doubles, Floats
+from recognizer.core.model import Arrays
+
+Code = NDArray[Any]
+
+
+class Encoder(ABC):
+    """Reads poses in pieces of `span`, one piece every `hop` poses.
+
+    Attributes:
+        counts: A code is (width,) counts, and those of two runs add up. Otherwise it is
+            (pieces, width), and they join end to end.
+    """
+
+    counts: ClassVar[bool] = False
+    span: int
+    hop: int
+    width: int
+
+    @abstractmethod
+    def encode(self, poses: Floats) -> Code:
+        """The code of (n, 15, 3) poses, which hold at least one whole piece."""
+
+    def whole(self, poses: Floats) -> Code:
+        """The code of a cut clip. One that is shorter than a piece is slowed down to fill it."""
+        return self.encode(poses if len(poses) >= self.span else stretched(poses, self.span))
+
+    def stored(self) -> Arrays:
+        """What it has learned."""
+        return {}
+
+
+def interpolated(series: Floats, times: Doubles) -> Floats:
+    """`series` at `times`, which count its rows. Beyond either end it stands still."""
+    times = times.clip(0, len(series) - 1)
+    before = times.astype(np.intp)
+    after = np.minimum(before + 1, len(series) - 1)
+    share = (times - before).astype(np.float32).reshape(-1, *[1] * (series.ndim - 1))
+    values: Floats = series[before] + share * (series[after] - series[before])
+    return values
+
+
+def stretched(series: Floats, length: int) -> Floats:
+    """`series` at `length` evenly spaced times, from its first row to its last."""
+    return interpolated(series, np.linspace(0, len(series) - 1, length))

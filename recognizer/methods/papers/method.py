@@ -1,0 +1,66 @@
+"""A paper's encoder and classifier for cut clips, with a second classifier for streams."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from recognizer.core.compiled import Floats
+from recognizer.core.model import Arrays
+from recognizer.methods.papers.classifiers import Classifier, Linear
+from recognizer.methods.papers.encoder import Encoder
+from recognizer.methods.papers.settings import PaperSettings
+from recognizer.methods.papers.window import Window
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Live:
+    """Tells each label from background, which is the classifier's last, in a sliding window.
+
+    Attributes:
+        seconds: The window's length.
+        least_movement: (labels,) below this `Window.movement` a label scores nothing. Ranks and
+            subspaces have no scale, so without it a sensor's noise could pass for any action.
+    """
+
+    classifier: Linear
+    seconds: float
+    least_movement: Floats
+
+
+class _Stream:
+    def __init__(self, window: Window, live: Live) -> None:
+        self._window, self._live = window, live
+
+    def step(self, pose: Floats) -> Floats | None:
+        if not self._window.push(pose):
+            return None
+        possible = self._window.movement >= self._live.least_movement
+        if not possible.any():
+            return self._live.least_movement * 0
+        return self._live.classifier.shares(self._window.code)[:-1] * possible
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class PaperMethod:
+    name: str
+    settings: PaperSettings
+    encoder: Encoder
+    classifier: Classifier
+    live: Live
+
+    @property
+    def rate(self) -> float:
+        return self.settings.rate
+
+    def stream(self) -> _Stream:
+        return _Stream(Window(self.encoder, self.rate, self.live.seconds), self.live)
+
+    def classify(self, poses: Floats) -> Floats:
+        return self.classifier.shares(self.encoder.whole(poses))
+
+    def stored(self) -> tuple[dict[str, Any], Arrays]:
+        return self.settings.model_dump() | {"window": self.live.seconds}, {
+            **self.encoder.stored(),
+            **self.classifier.stored("clip"),
+            **self.live.classifier.stored("live"),
+            "least_movement": self.live.least_movement,
+        }
