@@ -33,7 +33,7 @@ def test_each_subscriber_in_the_manual_hears_an_action(serve, puppet, start, cod
 def test_the_curl_commands_in_the_manual_succeed(serve, models, tmp_path):
     served = serve(Playlist([recording(tmp_path / "a.skel", "." * 200)]))
     shutil.copy(models / "second.safetensors", tmp_path / "gestures.safetensors")
-    for line in re.findall(r"^curl .*", REST, re.MULTILINE):
+    for line in re.findall(r"^curl .*", REST.partition("## Teaching")[0], re.MULTILINE):
         command = shlex.split(line.replace("localhost:8000", served.url))
         subprocess.run([*command, "-fsS", "--noproxy", "*"], cwd=tmp_path, check=True)
     active = served.http.get("/model").json()

@@ -4,7 +4,7 @@
 const BEHIND = 3; // metres
 const EYE = 2.1; // metres above the floor
 const ANKLE = 0.07;
-const ROOM = { reach: 0.8, below: 0.2, above: 2.35 }; // metres kept in view about each person
+const ROOM = { reach: 0.8, below: 0.2, above: 2.3 }; // metres kept in view about each person
 const EMPTY_SPOT = [0, 0, 2.5];
 const TORSO = 2;
 

@@ -26,8 +26,10 @@ function setPlaying(wanted) {
 function show() {
   for (const [key, input] of Object.entries(sliders)) {
     input.value = key === "end" && take.end === take.seconds ? input.max : take[key];
-    write(input.nextElementSibling, `${take[key].toFixed(2)} s`);
+    $("editor-trim").style.setProperty(`--${key}`, `${(100 * input.value) / input.max}%`);
   }
+  write($("editor-now"), `${take.time.toFixed(2)} s`);
+  write($("editor-kept"), `${take.start.toFixed(2)} – ${take.end.toFixed(2)} s`);
   const pose = take.poses[take.times.findLastIndex((time) => time <= take.time)];
   const label = take.start <= take.time && take.time <= take.end ? take.label : null;
   stage.show(pose ? [{ body: take.name, pose, position: pose[TORSO], label, joints: [] }] : []);

@@ -29,7 +29,7 @@ function words({ state, remaining, detail, plan }) {
   const idle = plan.label === IDLE;
   if (state === "waiting") return ["Step into view", ""];
   if (state === "done") return ["Done", "Now train"];
-  if (state === "recording") return idle ? ["Relax", "Shift about, no gestures"] : ["Go", plan.label];
+  if (state === "recording") return idle ? ["Relax", "No gestures now"] : ["Go", plan.label];
   const next = idle ? "Next: just stand" : `Ready: ${plan.label}`;
   return [String(Math.ceil(remaining)), detail ? "Again, and stay in view" : next];
 }

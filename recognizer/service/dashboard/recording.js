@@ -19,15 +19,14 @@ let ours = false; // whether this page started it
 let latest = "";
 
 async function record(plan) {
-  const started = await call("POST", "teaching/recording", {
+  await call("POST", "teaching/recording", {
     countdown: fields.countdown.valueAsNumber,
     source: fields.source.value || null,
     body: Number(fields.body.value) || null,
     ...plan,
   });
-  await follow();
+  await follow(); // so that no news of the recording before is still on its way
   leading = ours = true;
-  prompt(started);
   follow();
 }
 

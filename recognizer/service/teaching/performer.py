@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from recognizer.core.body import NEGATE_X, TORSO
+from recognizer.core.compiled import Floats
 from recognizer.core.person import Person
 from recognizer.core.track import LOST_AFTER
 from skeleton_drivers import Frame, Layout, Recording
@@ -16,17 +17,17 @@ from skeleton_drivers.layouts import mirrored
 _SAME_POSE = 0.1  # metres between a followed person's joint and the sensor's
 _PRESENT = 0.7  # of a take, for which its performer must be seen
 _GESTURE = 0.2  # metres that a joint travels about the torso
+_MARKED = 0.4  # of the widest movement in view; less is fidgeting
 _STROLL = 0.6  # metres that a torso travels over the floor
 _STEADY = 2, 98  # percentiles, which leave out a tracker's glitches
 
 
-class _Claim(NamedTuple):
-    """To be the teacher. An earlier field outweighs all the later ones."""
+class _Conduct(NamedTuple):
+    """In metres: how far the limbs reach, how far the torso goes, and how far off it is."""
 
-    gestures_on_the_spot: bool
-    moves: bool
-    taught_last: bool
-    nearness: float
+    limbs: float
+    stroll: float
+    distance: float
 
 
 def as_recognised(frame: Frame, mirror: bool) -> Frame:
@@ -52,23 +53,18 @@ def teacher(
     frames: Sequence[Frame], seconds: float, ids: Iterable[int], idle: bool, last: int | None
 ) -> int | None:
     """The one of `ids` whom a take of `seconds` is about, or None if none stayed in view."""
-    claims = {}
-    for body in ids:
-        if not (own := alone(frames, body)):
-            continue
-        recording = Recording.of_frames(own)
-        poses = to_standard(recording.layout, recording.joints)
-        seen = np.isfinite(poses[:, TORSO, 0]) & poses[:, TORSO].any(axis=1)
-        gaps = np.diff(recording.times[seen])
-        if gaps[gaps <= LOST_AFTER].sum() < _PRESENT * seconds:
-            continue
-        poses = poses[seen]
-        path = poses[:, TORSO, ::2]
-        limbs = np.nan_to_num(poses - poses[:, TORSO, None])
-        moves = not idle and _reach(limbs) > _GESTURE
-        nearness = -float(np.linalg.norm(path, axis=1).mean())
-        claims[body] = _Claim(moves and _reach(path) < _STROLL, moves, body == last, nearness)
-    return max(claims, key=claims.__getitem__, default=None)
+    found = {body: _conduct(own, seconds) for body in ids if (own := alone(frames, body))}
+    present = {body: conduct for body, conduct in found.items() if conduct}
+    widest = max((conduct.limbs for conduct in present.values()), default=0.0)
+
+    def claim(body: int) -> tuple[float, ...]:
+        """An earlier reason outweighs all the later ones."""
+        limbs, stroll, distance = present[body]
+        moves = not idle and limbs > _GESTURE
+        on_the_spot, markedly = moves and stroll < _STROLL, moves and limbs > _MARKED * widest
+        return on_the_spot, moves, body == last, markedly, -distance
+
+    return max(present, key=claim, default=None)
 
 
 def alone(frames: Sequence[Frame], body: int) -> list[Frame]:
@@ -82,7 +78,24 @@ def alone(frames: Sequence[Frame], body: int) -> list[Frame]:
     return kept
 
 
-def _reach(points: np.ndarray) -> float:
-    """Metres across the range of the liveliest of `points`, (frames, ..., axes)."""
-    low, high = np.percentile(points, _STEADY, axis=0)
-    return float(np.linalg.norm(high - low, axis=-1).max())
+def _conduct(frames: Sequence[Frame], seconds: float) -> _Conduct | None:
+    """Of the one person in `frames`, unless they are missing for much of the `seconds`."""
+    recording = Recording.of_frames(frames)
+    poses = to_standard(recording.layout, recording.joints)
+    poses[~poses.any(axis=2)] = np.nan  # sensors write zeros for what they do not see
+    seen = np.isfinite(poses[:, TORSO]).all(axis=1)
+    gaps = np.diff(recording.times[seen])
+    if gaps[gaps <= LOST_AFTER].sum() < _PRESENT * seconds:
+        return None
+    torso = poses[seen, TORSO]
+    limbs = poses[seen] - torso[:, None]
+    paths = [path[np.isfinite(path).all(axis=1)] for path in limbs.swapaxes(0, 1)]
+    reach = max(_reach(path) for path in paths if len(path))
+    floor = torso[:, ::2]
+    return _Conduct(reach, _reach(floor), float(np.linalg.norm(floor, axis=1).mean()))
+
+
+def _reach(path: Floats) -> float:
+    """Metres across the range of a point's `path`, (frames, axes)."""
+    low, high = np.percentile(path, _STEADY, axis=0)
+    return float(np.linalg.norm(high - low))

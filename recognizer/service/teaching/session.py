@@ -54,15 +54,21 @@ class _CancelledError(Exception):
 
 
 class Session:
-    """Starts at once, on a thread of its own. The frame path only hands each frame over."""
+    """Starts at once, on a thread of its own. The frame path only hands each frame over.
 
-    def __init__(self, plan: Plan, engine: Engine, takes: Takes, mirror: bool) -> None:
+    Attributes:
+        teacher: The sensor's id of whoever did the latest take, in this session or before it.
+    """
+
+    def __init__(
+        self, plan: Plan, engine: Engine, takes: Takes, mirror: bool, teacher: int | None
+    ) -> None:
         self.status = SessionStatus(plan=plan)
+        self.teacher = teacher
         self._plan, self._engine, self._takes, self._mirror = plan, engine, takes, mirror
         self._frames: SimpleQueue[Frame | None] = SimpleQueue()
         self._newest: Frame | None = None
         self._now = -math.inf
-        self._teacher: int | None = None
         self._tap = ExitStack()
         self._tap.enter_context(engine.tap(self._offer))
         self._thread = Thread(target=self._run, name="takes", daemon=True)
@@ -120,9 +126,11 @@ class Session:
         if not (ids := self._candidates()):
             return []
         frames = self._during("recording", plan.seconds)
-        body = performer.teacher(frames, plan.seconds, ids, plan.label == BACKGROUND, self._teacher)
-        self._teacher = body
-        return [] if body is None else performer.alone(frames, body)
+        body = performer.teacher(frames, plan.seconds, ids, plan.label == BACKGROUND, self.teacher)
+        if body is None:
+            return []
+        self.teacher = body
+        return performer.alone(frames, body)
 
     def _candidates(self) -> set[int]:
         """The sensor's ids of those who may be teaching. Whom the recognizer ignores is not."""

@@ -41,7 +41,8 @@ class Studio:
             plan = plan.model_copy(update={"label": label, "source": self._source(plan.source)})
             self.takes.check_room(plan.takes, plan.seconds)
             self._warm_trainer()
-            self.session = Session(plan, self._engine, self.takes, self._mirror)
+            teacher = self.session.teacher if self.session else None
+            self.session = Session(plan, self._engine, self.takes, self._mirror, teacher)
             return self.session.status
 
     def train(self, name: str | None, extend: bool, either_hand: bool) -> TrainingStatus:
