@@ -20,6 +20,7 @@ from recognizer.methods.papers.settings import (
 COORDINATES = JOINT_COUNT * 3
 
 _BATCH = 32  # sub-volumes coded at once, so that a long clip needs no more memory than a short one
+_VECTOR = 8  # numbers that a processor multiplies at once
 _TINY = 1e-12
 
 
@@ -86,24 +87,30 @@ class PursuitCounts(AtomCounts):
 def _count_correlated(
     volumes: Floats, whitening: Floats, atoms: Floats, threshold: np.float32, total: Ints
 ) -> None:
-    for label in range(len(atoms)):
-        correlations = inner_products(inner_products(volumes, whitening[label]), atoms[label])
-        own = total[label * atoms.shape[1] :]
-        for volume in range(len(volumes)):
-            for atom in range(atoms.shape[1]):
-                own[atom] += abs(correlations[volume, atom]) >= threshold
+    correlations = inner_products(inner_products(volumes, whitening), atoms)
+    for volume in range(len(volumes)):
+        for atom in range(len(atoms)):
+            total[atom] += abs(correlations[volume, atom]) >= threshold
 
 
 class ProjectionCounts(AtomCounts):
     """As the authors ran it: an atom appears where its correlation reaches a threshold.
 
     They fold each label's whitening into its atoms. Here the two stay apart, which gives the same
-    correlations for a tenth of the arithmetic: `atoms[label] @ whitening[label]` has unit rows.
+    correlations for a fraction of the arithmetic: `atoms[label] @ whitening[label]` has unit rows.
     """
 
     def __init__(self, settings: SparsePaperSettings, whitening: Floats, atoms: Floats) -> None:
         super().__init__(settings, whitening, atoms)
         self._threshold = np.float32(settings.threshold)
+        # A label with fewer components than the most is padded with zeros, which need no work.
+        used = -(-whitening.any(2).sum(1) // _VECTOR) * _VECTOR
+        self._labels = [
+            (whitening[label, :count], atoms[label, :, :count].copy())
+            for label, count in enumerate(used)
+        ]
 
     def _count(self, volumes: Floats, total: Ints) -> None:
-        _count_correlated(unit_rows(volumes), self._whitening, self._atoms, self._threshold, total)
+        unit = unit_rows(volumes)
+        for label, own in zip(self._labels, total.reshape(len(self._labels), -1), strict=True):
+            _count_correlated(unit, *label, self._threshold, own)

@@ -1,0 +1,113 @@
+"""Cut clips of the public data sets, trials on them, and how results are shown."""
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+
+from recognizer.core.compiled import Floats
+from recognizer.methods.papers.settings import PaperSettings
+from recognizer.training.lesson import takes_of
+from recognizer.training.methods.papers.clips import fit_clips
+from skeleton_drivers import Example
+from skeleton_drivers.files import read_examples
+
+SEEDS = range(5)
+
+_HDM05_TRAINING = ("bd", "bk", "dg")
+_COLOURS = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Clip:
+    poses: Floats
+    label: str
+    person: str
+
+
+def trains(person: str) -> bool:
+    return person in _HDM05_TRAINING or (person.isdigit() and int(person) % 2 == 1)
+
+
+@cache
+def examples(name: str) -> list[Example]:
+    if not os.environ.get("RECOGNIZER_DATA"):
+        sys.exit("RECOGNIZER_DATA must name the folder of the public data sets")
+    return read_examples(Path(os.environ["RECOGNIZER_DATA"], name))
+
+
+@cache
+def clips(name: str, rate: float) -> list[Clip]:
+    """Label by label. A stream's actions are cut out of it."""
+    takes = [take for example in examples(name) for take in takes_of(example, rate)]
+    found = [Clip(t.poses[t.within(s)], s.label, t.person) for t in takes for s in t.spans]
+    return sorted(found, key=lambda clip: clip.label)
+
+
+def split(shown: Sequence[Clip]) -> tuple[list[Clip], list[Clip]]:
+    return [c for c in shown if trains(c.person)], [c for c in shown if not trains(c.person)]
+
+
+def confusion(
+    settings: PaperSettings, training: Sequence[Clip], test: Sequence[Clip], seed: int = 0
+) -> np.ndarray:
+    """Counts by true and given label, alphabetically. It fits what `train` fits for cut clips."""
+    labels = sorted({clip.label for clip in training})
+    grouped = [[clip.poses for clip in training if clip.label == label] for label in labels]
+    encoder, classifier = fit_clips(settings, grouped, seed)
+    counts = np.zeros((len(labels), len(labels)), int)
+    for clip in test:
+        counts[labels.index(clip.label), classifier.shares(encoder.whole(clip.poses)).argmax()] += 1
+    return counts
+
+
+def accuracy(counts: np.ndarray) -> float:
+    return 100 * counts.trace() / counts.sum()
+
+
+def spread(runs: Sequence[np.ndarray]) -> str:
+    """The first run's accuracy, and the range of all."""
+    figures = [accuracy(counts) for counts in runs]
+    limits = f" ({min(figures):.1f}–{max(figures):.1f})" if len(runs) > 1 else ""
+    return f"{figures[0]:.1f}{limits}"
+
+
+def table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, each row as soon as it is known."""
+    print(f"\n{title}\n\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
+    for row in rows:
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+
+
+def show_confusions(matrices: dict[str, tuple[Sequence[Clip], np.ndarray]], path: Path) -> None:
+    """Prints each titled matrix of counts on those clips, and draws them all."""
+    columns = min(len(matrices), 3)
+    rows = -(-len(matrices) // columns)
+    figure = Figure((4.6 * columns, 3.5 * rows), dpi=80, layout="constrained")
+    for place, (title, (shown, counts)) in enumerate(matrices.items(), 1):
+        labels = sorted({clip.label for clip in shown})
+        numbers = range(1, len(labels) + 1)
+        names = [f"{label} {number:2}" for label, number in zip(labels, numbers, strict=True)]
+        print(f"\n{title}: rows are true labels\n{'':32}", *(f"{number:2}" for number in numbers))
+        for name, row in zip(names, counts, strict=True):
+            print(f"{name:>32}", *(f"{count or '.':>2}" for count in row))
+        axes = figure.add_subplot(rows, columns, place, title=title)
+        axes.imshow(counts / counts.sum(1, keepdims=True), cmap="Blues", vmin=0, vmax=1)
+        axes.set_xticks(range(len(labels)), map(str, numbers), fontsize=7)
+        axes.set_yticks(range(len(labels)), names, fontsize=8)
+    save(figure, path)
+
+
+def save(figure: Figure, path: Path) -> None:
+    """With few colours, to keep the file small."""
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba()))
+    image.quantize(_COLOURS).save(path, optimize=True)

@@ -1,0 +1,64 @@
+"""What is particular to the papers' methods, from training to decisions."""
+
+import numpy as np
+import pytest
+
+from recognizer.core.track import whole_clip
+from recognizer.methods.papers.settings import SETTINGS
+from recognizer.methods.papers.window import Window
+from recognizer.storage import model_from_bytes, model_to_bytes
+from recognizer.training.train import train
+from skeleton_drivers import Example, InputError
+from tests.methods.lessons import LABELS, clip, examples
+
+
+@pytest.mark.parametrize("name", SETTINGS)
+@pytest.mark.parametrize("seconds", [0.2, 1.3])
+def test_a_sliding_window_holds_the_code_of_its_poses(trained, name, seconds):
+    method = trained(name).method
+    window = Window(method.encoder, method.rate, seconds)
+    poses, decisions = whole_clip(clip("wave", 9), method.rate), 0
+    for seen, pose in enumerate(poses, 1):
+        if window.push(pose):
+            inside = poses[max(seen - window.length, 0) : seen]
+            assert 2 * len(inside) >= window.length
+            assert np.array_equal(window.code, method.encoder.encode(inside))
+            assert window.movement == pytest.approx(np.ptp(inside, axis=0).max())
+            decisions += 1
+    assert decisions > 5
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("smij-paper", "classifier=svm distance=levenshtein segments=15 measure=velocity top=2"),
+        ("smij", "classifier=nearest window=0.8"),
+        ("hmij", "classifier=nearest segment=0.1"),
+        ("hmw", "clustering=k-medoids words=8 measure=variance"),
+        ("ldsp", "classifier=nearest order=2 rate=30"),
+    ],
+)
+def test_settings_as_typed_are_used_and_stored(name, settings):
+    settings = dict(setting.split("=") for setting in settings.split())
+    model = train(examples(people=2), method=name, settings=settings)
+    model = model_from_bytes(model_to_bytes(model), name)
+    stored = model.method.stored()[0]
+    assert {key: str(stored[key]).removesuffix(".0") for key in settings} == settings
+    assert tuple(model.classify(clip(label, 0))[0] for label in LABELS) == LABELS
+
+
+def test_a_left_handed_person_is_mirrored_before_training():
+    shown = [
+        Example(clip("wave", 0, hand="left"), "leading", person="lefty"),
+        Example(clip("wave", 1, hand="left"), "other", person="righty"),
+    ]
+    model = train(shown, method="sparse-paper", settings={"left_handed": "lefty"})
+    assert model.classify(clip("wave", 2, hand="right"))[0] == "leading"
+    assert model.classify(clip("wave", 0, hand="left"))[0] == "other"
+    with pytest.raises(InputError, match="no example shows the person 'nobody'"):
+        train(shown, method="sparse-paper", settings={"left_handed": "lefty, nobody"})
+
+
+def test_a_setting_out_of_range_is_named():
+    with pytest.raises(InputError, match=r"top=99: .* less than or equal to 11"):
+        train(examples(people=1), method="hmij", settings={"top": "99"})
