@@ -46,6 +46,12 @@ def train(served, **course):
     return finished(served, "training")
 
 
+def base_of_next_training(served):
+    started = served.http.post("/teaching/training").json()
+    served.http.delete("/teaching/training")
+    return started["extends"]
+
+
 def poses(served, name="take-1.skel"):
     return np.array(served.http.get(f"/teaching/takes/{name}").json()["poses"])
 
@@ -71,7 +77,7 @@ def test_takes_become_models_over_rest_and_on_the_command_line(acted, models, tm
     assert fired(load_model("taught-1", models), ["circle", "kick"]) == ["circle", "kick"]
 
     served.http.put("/model", json={"name": "taught-1"})
-    assert train(served)["extends"] == "everyday", "a deleted take must not live on"
+    assert base_of_next_training(served) == "everyday", "a deleted take must not live on"
 
     assert train(served, name="mine", extend=False, either_hand=True)["extends"] is None
     assert fired(load_model("mine", models), ["circle", "kick"], hand="left") == ["circle"]
@@ -80,6 +86,10 @@ def test_takes_become_models_over_rest_and_on_the_command_line(acted, models, tm
     result = cli("train", progress(served, "folder"), "-o", tmp_path / "again")
     assert result.returncode == 0, result.stderr
     assert fired(load_model(tmp_path / "again"), ["circle"]) == ["circle"]
+
+    labels = models / "takes/labels.csv"
+    labels.write_text(labels.read_text().replace("circle", "loop"))
+    assert base_of_next_training(served) == "taught-1", "it alone still knows the circle"
 
 
 def test_only_the_teacher_is_in_a_take(acted, models):

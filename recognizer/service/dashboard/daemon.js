@@ -37,9 +37,8 @@ function hearEvent(message) {
 
 async function poll() {
   const status = await get("status", AbortSignal.timeout(PATIENCE_MS));
-  if (["run", "model", "sensitivity"].some((key) => status[key] !== latest?.[key])) {
-    await refreshModel();
-  }
+  const changed = ["run", "model", "sensitivity"].some((key) => status[key] !== latest?.[key]);
+  if (changed || !isOpen(events)) await refreshModel();
   if (status.run !== latest?.run) {
     seq = Math.max(status.action_seq - CAUGHT_UP, 0);
     tell("run");

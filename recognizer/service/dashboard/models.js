@@ -6,6 +6,7 @@ import { attempt, confirmed, notify } from "./dialogs.js";
 import { $, el, list, mention } from "./dom.js";
 
 const SUFFIX = ".safetensors";
+const DATE = { dateStyle: "medium", timeStyle: "short" };
 const KEEP_DOWNLOAD_MS = 60_000;
 
 const path = (name) => `models/${encodeURIComponent(name)}`;
@@ -47,8 +48,9 @@ function makeModel({ name, shipped, method, labels, bytes, modified, error }) {
     el(selector, { ariaLabel: `${text} ${name}`, onclick: attempt(() => action(name)) }, text);
   const [use, save] = [button("button", "Use", activate), button("button", "Download", download)];
   const drop = button("button.danger", "Delete", remove);
+  const actions = el("div.row", {}, use, save, drop);
   const badge = el("span.badge.good", {}, "Active");
-  const when = new Date(1000 * modified).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const when = new Date(1000 * modified).toLocaleString([], DATE);
   const facts = [shipped ? "Shipped" : when, method, `${(bytes / 2 ** 20).toFixed(1)} MB`];
   const heading = el(
     "div.grow",
@@ -65,7 +67,7 @@ function makeModel({ name, shipped, method, labels, bytes, modified, error }) {
     use.hidden = active || Boolean(error);
     drop.hidden = active || shipped;
   };
-  return [el("li", {}, el("div.row", {}, heading, use, save, drop), content), update];
+  return [el("li", {}, el("div.row", {}, heading, actions), content), update];
 }
 
 const show = list($("models"), ({ name, modified }) => `${modified}/${name}`, makeModel);

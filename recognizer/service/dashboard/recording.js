@@ -16,7 +16,7 @@ const FAREWELL_MS = 1500;
 const fields = $("record").elements;
 let leading = false; // whether the prompter shows a recording that has not been wound up
 let ours = false; // whether this page started it
-let latest = "";
+let seenTakes = ""; // a brief recording by another client can pass between two looks
 
 async function record(plan) {
   await call("POST", "teaching/recording", {
@@ -58,7 +58,10 @@ onTeaching(({ folder, recording }) => {
     leading = true;
     prompt(recording);
   } else if (leading) attempt(() => windUp(recording ?? { state: "cancelled" }))();
-  else if (latest !== (latest = String(recording?.saved))) refresh();
+  else if (String(recording?.saved) !== seenTakes) {
+    seenTakes = String(recording?.saved);
+    refresh();
+  }
 });
 
 onStop(attempt(async () => {
@@ -80,7 +83,8 @@ on("status", (status) => {
   const { source, people } = watchedSource(status);
   showSources(status.sources.map((each) => [each.source, each.source]));
   if (fields.source.value !== source) fields.source.value = source;
-  showBodies([["", "Whoever does the gesture"], ...people.map(({ body }) => [body, `Person ${body}`])]);
+  const bodies = people.map(({ body }) => [body, `Person ${body}`]);
+  showBodies([["", "Whoever does the gesture"], ...bodies]);
   $("teach-source").hidden = status.sources.length < 2;
   $("teach-body").hidden = people.length < 2 && !fields.body.value;
 });

@@ -43,17 +43,20 @@ matchMedia("(prefers-color-scheme: dark)").onchange = () =>
 
 function makeTake({ name }) {
   const [canvas, length] = [el("canvas", { ariaHidden: true }), el("span.quiet.figures")];
-  painters.set(canvas, () => get(takePath(name)).then((take) => drawThumbnail(canvas, take), () => {}));
+  painters.set(canvas, attempt(async () => drawThumbnail(canvas, await get(takePath(name)))));
   const onclick = attempt(async () => {
     await edit(name);
     await refresh();
   });
-  const button = el("button", { onclick }, canvas, el("bdi.cut", {}, name.replace(/\.skel$/, "")), length);
+  const title = el("bdi.cut", {}, name.replace(/\.skel$/, ""));
+  const button = el("button", { onclick }, canvas, title, length);
   let drawn = "";
   const update = ({ start, end, seconds }) => {
     const whole = start === 0 && end === seconds;
     write(length, `${whole ? "" : `${(end - start).toFixed(1)} of `}${seconds.toFixed(1)} s`);
-    if (drawn !== (drawn = `${start} ${end}`)) repaint(canvas);
+    const kept = `${start} ${end}`;
+    if (kept !== drawn) repaint(canvas);
+    drawn = kept;
   };
   return [el("li", {}, button), update];
 }

@@ -18,7 +18,7 @@ async function look() {
   if (!teaching) return;
   for (const listener of listeners) listener(teaching);
   clearTimeout(soon);
-  if (underWay(teaching.recording) || underWay(teaching.training)) soon = setTimeout(follow, CLOSE_MS);
+  if ([teaching.recording, teaching.training].some(underWay)) soon = setTimeout(follow, CLOSE_MS);
 }
 
 /** Looks once more. Looks take turns, so that old news never follows new. */

@@ -14,7 +14,9 @@ let active = null;
 let interrupted = false;
 
 function showResult({ name, examples, warnings, extends: base }) {
-  const learned = Object.entries(examples).map(([label, n]) => `${label} from ${counted(n, "take")}`);
+  const learned = Object.entries(examples).map(
+    ([label, count]) => `${label} from ${counted(count, "take")}`,
+  );
   write($("result-title"), `${name} is ${name === active ? "in use" : "ready"}`);
   write($("result-summary"), `Learned ${learned.join(", ")}${base ? `, on top of ${base}` : ""}.`);
   showWarnings([...new Set(warnings)]);
