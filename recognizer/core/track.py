@@ -36,6 +36,7 @@ UNUSABLE = -1
 
 _FARTHEST = 1e5  # a coordinate beyond this is garbage in any unit
 _FEWEST_JOINTS = 3
+_MICROSECONDS = 1e6
 _SETTLE = 0.5  # seconds in which a hidden limb sinks back to rest
 _EARLY = 0.1  # of a period: a frame this much before a tick serves it, so rounding delays nothing
 _JUMP, _TOP_SPEED = 0.6, 12.0  # the most that a trunk moves, in its lengths: at once, and a second
@@ -121,6 +122,12 @@ def _is_glitch(pose: Floats, before: Floats, elapsed: float) -> bool:
 
 
 @kernel
+def _since(time: float, earlier: float) -> float:
+    """In whole microseconds, so that it is the same after weeks as in a source's first minute."""
+    return float(np.rint((time - earlier) * _MICROSECONDS)) / _MICROSECONDS
+
+
+@kernel
 def _advance(
     time: float,
     joints: Floats,
@@ -133,7 +140,7 @@ def _advance(
 ) -> int:
     now, before = held[_NOW], held[_BEFORE]
     fresh = math.isnan(clock[_TIME])
-    elapsed = 0.0 if fresh else time - clock[_TIME]
+    elapsed = 0.0 if fresh else _since(time, clock[_TIME])
     found = _gather(joints, sources, now)
     if found < _FEWEST_JOINTS:
         return UNUSABLE
@@ -146,7 +153,7 @@ def _advance(
 
     count = 0
     while count < len(poses):
-        ahead = time - clock[_ORIGIN] - clock[_TICKS] / rate
+        ahead = _since(time, clock[_ORIGIN]) - clock[_TICKS] / rate
         if ahead < -_EARLY / rate:
             break
         back = np.float32(min(max(ahead / elapsed, 0.0), 1.0) if elapsed > 0 else 0.0)

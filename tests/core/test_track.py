@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from recognizer import Model
 from recognizer.core.body import AT_REST, LEFT_ELBOW, LEFT_WRIST, TORSO
 from recognizer.core.track import LOST_AFTER, performer, stretches, whole_clip
-from skeleton_drivers import LAYOUTS, STANDARD, InputError, Recording
+from skeleton_drivers import LAYOUTS, STANDARD, Frame, InputError, Recording
 from skeleton_drivers.simulator import perform
 from tests.core.scenes import LEGS, events, only, together
 
@@ -130,3 +130,14 @@ def test_a_recording_is_about_whoever_is_seen_longest_and_whoever_takes_over():
     recording = Recording.of_frames(together(people, entering={2: 1, 9: 5}))
     assert [(each.body, each.start) for each in performer(recording, 15)] == [(7, 0), (9, 5)]
     assert len(whole_clip(recording, 15)) == 45 + 15
+
+
+@given(st.integers(0, 1000), st.integers(1, 10**7))
+def test_poses_do_not_depend_on_how_long_the_source_has_run(seed, seconds):
+    whole = perform(["wave"], seed=1, rest=0.3).recording
+    joints, rng = whole.joints.copy(), np.random.default_rng(seed)
+    joints[rng.integers(30) :][:3] += 1.5  # a jump that is about as long as any is disbelieved
+    kept = rng.random(len(whole)) > 0.2
+    early, late = (Recording.of_one_body(joints[kept], whole.times[kept] + t) for t in (1, seconds))
+    empty = Frame(0, STANDARD, (), [])
+    np.testing.assert_array_equal(fed([empty, *early]), fed([empty, *late]))
