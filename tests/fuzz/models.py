@@ -11,6 +11,7 @@ import os
 import sys
 import tempfile
 import warnings
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -86,8 +87,10 @@ def main():
 
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": folder}
-        with atheris.instrument_imports(include=["recognizer.storage"]):
-            check(whole := seed())
+        import_module("recognizer.training.methods.sparse")  # Numba cannot read instrumented code
+        with atheris.instrument_imports(include=["recognizer"]):
+            import_module("recognizer.storage")
+        check(whole := seed())
         description, arrays = opened(whole)
         weights = whole[8 + int.from_bytes(whole[:8], "little") :]
 
