@@ -28,6 +28,11 @@ TABLE_I = {"msr-action3d": (15, 13), "msr-daily": (30, 23), "cad60": (30, 11)}  
 CAD60 = 94.12, 90.18, 92.86
 LEFT_HANDED = "3"
 VARIANTS = "`sparse-paper`", "with the paper's settings", "`sparse-omp`"
+EVERY_SEED = (
+    ("msr-action3d", VARIANTS[0]),
+    ("msr-daily", VARIANTS[0]),
+    ("msr-action3d", VARIANTS[2]),
+)
 
 
 def variants(name):
@@ -42,7 +47,7 @@ def msr(matrices):
         for variant, settings in zip(VARIANTS, variants(name), strict=True):
             everything = trials.clips(name, settings.rate)
             shown = [clip for clip in everything if not labels or clip.label in labels.split()]
-            seeds = trials.SEEDS[: 1 if labels or variant == VARIANTS[1] else None]
+            seeds = trials.SEEDS if not labels and (name, variant) in EVERY_SEED else [0]
             runs = [trials.confusion(settings, *trials.split(shown), seed) for seed in seeds]
             matrices.setdefault(f"{name} {subset}", (shown, runs[0]))
             row.append(trials.spread(runs))

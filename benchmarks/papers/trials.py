@@ -99,7 +99,9 @@ def show_confusions(matrices: dict[str, tuple[Sequence[Clip], np.ndarray]], path
         for name, row in zip(names, counts, strict=True):
             print(f"{name:>32}", *(f"{count or '.':>2}" for count in row))
         axes = figure.add_subplot(rows, columns, place, title=title)
-        axes.imshow(counts / counts.sum(1, keepdims=True), cmap="Blues", vmin=0, vmax=1)
+        axes.imshow(
+            counts / counts.sum(1, keepdims=True), cmap="Blues", vmin=0, vmax=1, aspect="auto"
+        )
         axes.set_xticks(range(len(labels)), map(str, numbers), fontsize=7)
         axes.set_yticks(range(len(labels)), names, fontsize=8)
     save(figure, path)

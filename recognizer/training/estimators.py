@@ -78,7 +78,7 @@ class ActionClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Clips) -> NDArray[Any]:  # noqa: N803
         best = self.predict_proba(X).argmax(1)
-        return np.take(self.classes_, best)
+        return np.asarray(self.classes_[best])
 
     def _recordings(self, clips: Clips) -> list[Recording]:
         if not 0 < self.rate < np.inf:

@@ -4,16 +4,21 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.special import softmax
 from sklearn.kernel_approximation import AdditiveChi2Sampler
 from sklearn.linear_model import orthogonal_mp
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.svm import SVC
 
 from recognizer.core.body import AT_REST, LEFT_WRIST, RIGHT_WRIST
+from recognizer.methods.papers.classifiers import MARGIN_ODDS
 from recognizer.methods.papers.coding import sub_volumes, unit_rows
 from recognizer.methods.papers.kernel_map import MappedHistogram, kernel_map
 from recognizer.methods.papers.product import inner_products
 from recognizer.methods.papers.pursuit import NO_ATOM, pursue
 from recognizer.methods.papers.settings import SparseOmpSettings, SparsePaperSettings
 from recognizer.training.bones import turned
+from recognizer.training.methods.papers.clips import fit_clips
 from recognizer.training.methods.papers.dictionary import descend, whitening
 from recognizer.training.methods.papers.encoders import fit_encoder
 from recognizer.training.methods.papers.mirroring import mirror_in_place
@@ -145,6 +150,18 @@ def test_at_gamma_one_the_kernel_map_is_scikit_learns():
 def test_histograms_are_mapped_in_percent():
     expected = kernel_map(np.array([75.0, 0, 25]), 0.5).ravel()
     assert MappedHistogram(3, 0.5)(np.array([6, 0, 2])) == pytest.approx(expected)
+
+
+def test_clips_are_classified_by_linear_svms_one_against_the_rest(clips):
+    grouped = [np.array_split(clips[0][0], 4), np.array_split(clips[1][0], 2), [clips[1][0][::-1]]]
+    settings = SparsePaperSettings(atoms=30)
+    encoder, ours = fit_clips(settings, grouped, 0)
+    codes = [encoder.whole(clip) for own in grouped for clip in own]
+    features = [ours.features(code) for code in codes]
+    svms = OneVsRestClassifier(SVC(C=settings.c, kernel="linear"))
+    margins = svms.fit(features, [0, 0, 0, 0, 1, 1, 2]).decision_function(features)
+    expected = softmax(MARGIN_ODDS * margins, axis=1)
+    assert np.array([ours.shares(code) for code in codes]) == pytest.approx(expected, abs=0.01)
 
 
 def test_a_left_hander_is_mirrored_where_they_stand():

@@ -1,15 +1,23 @@
 """What is particular to the papers' methods, from training to decisions."""
 
+import re
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from recognizer.archive import events_in
 from recognizer.core.track import whole_clip
 from recognizer.methods.papers.settings import SETTINGS
 from recognizer.methods.papers.window import Window
 from recognizer.storage import model_from_bytes, model_to_bytes
 from recognizer.training.train import train
 from skeleton_drivers import Example, InputError
+from skeleton_drivers.simulator import perform
 from tests.methods.lessons import LABELS, clip, examples
+from tests.service.rig import ROOT
+
+MANUAL = (ROOT / "docs" / "papers.md").read_text("utf-8")
 
 
 @pytest.mark.parametrize("name", SETTINGS)
@@ -62,3 +70,20 @@ def test_a_left_handed_person_is_mirrored_before_training():
 def test_a_setting_out_of_range_is_named():
     with pytest.raises(InputError, match=r"top=99: .* less than or equal to 11"):
         train(examples(people=1), method="hmij", settings={"top": "99"})
+
+
+def test_a_label_that_another_always_covers_is_still_learned():
+    take = perform(["wave", "kick"], seed=0)
+    wave, kick = take.spans
+    covered = replace(take, spans=(replace(wave, label="greet"), wave, kick))
+    model = train([covered], method="smij")
+    assert model.method.live.least_movement.min() > 0.05
+    assert "kick" in {event.label for event in events_in(take.recording, model)}
+
+
+def test_the_manual_names_every_setting_and_its_example_runs():
+    names = {name for kind in SETTINGS.values() for name in kind.model_fields}
+    assert [name for name in {*names, *SETTINGS} if f"`{name}`" not in MANUAL] == []
+    found = {}
+    exec(re.search(r"```python\n(.*?)```", MANUAL, re.DOTALL)[1], found)
+    assert found["scores"].tolist() == [1, 1]

@@ -1,8 +1,8 @@
 """The motion words of HMW."""
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from sklearn.cluster import KMeans, kmeans_plusplus
+from sklearn.metrics.pairwise import euclidean_distances
 from threadpoolctl import threadpool_limits
 
 from recognizer.core.compiled import Floats
@@ -18,13 +18,13 @@ def k_means(points: Floats, count: int, seed: int) -> Floats:
 
 def k_medoids(points: Floats, count: int, seed: int) -> Floats:
     """Each cluster's medoid, the member nearest to all the others, until none changes."""
-    medoids: Floats = kmeans_plusplus(points, count, random_state=seed)[0]
+    distances = euclidean_distances(points)
+    medoids = kmeans_plusplus(points, count, random_state=seed)[1]
     for _ in range(_MOST_ROUNDS):
-        nearest = cdist(points, medoids).argmin(1)
-        before = medoids.copy()
-        for cluster in np.unique(nearest):
-            members = points[nearest == cluster]
-            medoids[cluster] = members[cdist(members, members).sum(1).argmin()]
-        if np.array_equal(before, medoids):
+        members = distances[medoids].argmin(0) == np.arange(count)[:, None]
+        central = np.where(members, members @ distances, np.inf).argmin(1)
+        if np.array_equal(central, medoids):
             break
-    return medoids
+        medoids = central
+    centres: Floats = points[medoids]
+    return centres

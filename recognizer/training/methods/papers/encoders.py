@@ -19,20 +19,21 @@ from recognizer.methods.papers.informative import Segments, WordCounts, fixed_en
 from recognizer.training.methods.papers.clustering import k_means, k_medoids
 from recognizer.training.methods.papers.dictionary import descend, whitening
 
-_MOST_SAMPLES = 4000  # for one clustering or one dictionary
+_MOST_POINTS, _MOST_VOLUMES = 2000, 4000  # for one clustering, and for one dictionary
 _SWEEPS = 10
 _KEPT = 0.3  # of a typical sample's length: the least code that a λ taken from the data keeps
 
 
-def _some(samples: Floats, rng: np.random.Generator) -> Floats:
-    return samples[rng.permutation(len(samples))[:_MOST_SAMPLES]]
+def _some(parts: list[Floats], most: int, rng: np.random.Generator) -> Floats:
+    samples = np.concatenate(parts)
+    return samples[rng.permutation(len(samples))[:most]]
 
 
 def _words(
     settings: kinds.HmwSettings, clips: Sequence[Floats], rng: np.random.Generator
 ) -> Floats:
     segments = Segments(settings)
-    points = _some(np.concatenate([segments.whole(clip) for clip in clips]), rng)
+    points = _some([segments.whole(clip) for clip in clips], _MOST_POINTS, rng)
     distinct = np.unique(points, axis=0)
     if len(distinct) <= settings.words:
         return np.resize(distinct, (settings.words, segments.width))
@@ -42,7 +43,7 @@ def _words(
 
 def _volumes(clips: Sequence[Floats], span: int, rng: np.random.Generator) -> Floats:
     filled = [clip if len(clip) >= span else stretched(clip, span) for clip in clips]
-    return _some(np.concatenate([sub_volumes(clip, span) for clip in filled]), rng)
+    return _some([sub_volumes(clip, span) for clip in filled], _MOST_VOLUMES, rng)
 
 
 def _dictionary(white: Floats, settings: kinds.CodingSettings, rng: np.random.Generator) -> Floats:

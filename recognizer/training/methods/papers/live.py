@@ -30,13 +30,14 @@ THRESHOLD = 0.65
 _SHORTEST, _LONGEST = 0.6, 1.5  # seconds in a window that follows the examples
 _WINDOWS, _VARIED_SECONDS = 120, 50  # for each label
 _LIFE_WINDOWS, _LIFE_SECONDS = 800, 200
-_SCALE_SAMPLES = 32
-_BLOCK = 128
-_LANDMARKS, _IDLE_LANDMARK_ODDS = 512, 0.2
-_C = 30.0
+_SCALE_SAMPLES = 32  # landmarks whose distances set the kernel's width
+_BLOCK = 128  # windows whose features are in memory at once
+_LANDMARKS_A_LABEL, _MOST_LANDMARKS = 128, 512
+_IDLE_LANDMARK_ODDS = 0.2  # background is less often a landmark
+_C = 30.0  # the inverse of the penalty on the weights
 _MOST_ROUNDS = 1000
 _NEGLIGIBLE = 1e-6  # of the largest variance
-_CALM, _CALM_SHARE = 10, 0.5  # a label needs this share of its calm windows' movement
+_CALM, _CALM_SHARE = 10, 0.5  # a label needs this share of that percentile of its movement
 
 
 def _regress(kernel: Floats, targets: Ints, classes: int) -> tuple[Floats, Floats]:
@@ -97,7 +98,8 @@ def fit_live(settings: PaperSettings, encoder: Encoder, lesson: Lesson, takes: l
         return moment.poses(window.length, window.shortest, settings.rate)
 
     odds = np.where(targets < len(labels), 1, _IDLE_LANDMARK_ODDS)
-    chosen = rng.choice(len(moments), _LANDMARKS, replace=False, p=odds / odds.sum())
+    count = min(_LANDMARKS_A_LABEL * len(labels), _MOST_LANDMARKS)
+    chosen = rng.choice(len(moments), count, replace=False, p=odds / odds.sum())
     landmarks = [encoder.encode(poses(moments[index])) for index in chosen]
     codes = (encoder.encode(poses(moment)) for moment in moments)
     features, kernel, basis = _kernel(settings, landmarks, codes)

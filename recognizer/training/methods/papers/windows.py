@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recognizer.core.compiled import Floats
 from recognizer.methods.papers.encoder import interpolated
@@ -38,17 +39,24 @@ def _later(take: Take, labels: Sequence[str]) -> Take:
     return replace(take, spans=tuple(spans))
 
 
+def _places(take: Take, labels: Sequence[str], target: int) -> NDArray[np.intp]:
+    """The poses that show `target`. Where two labels overlap, they show both."""
+    if target < len(labels):
+        take = replace(take, spans=tuple(s for s in take.spans if s.label == labels[target]))
+        if not take.spans:
+            return np.empty(0, np.intp)
+    return np.flatnonzero(targets(_later(take, labels), labels) == target)
+
+
 def draw(
     takes: Sequence[Take], labels: Sequence[str], counts: Sequence[int], rng: np.random.Generator
 ) -> list[Moment]:
     """`counts[target]` moments of each target that `takes` show. Background follows the labels."""
-    shown = [targets(_later(take, labels), labels) for take in takes]
-    firsts = np.cumsum([0, *map(len, shown)])
-    joined = np.concatenate(shown)
     moments = []
     for target, count in enumerate(counts):
-        if len(places := np.flatnonzero(joined == target)):
-            for place in rng.choice(places, count, replace=count > len(places)).tolist():
-                take = firsts.searchsorted(place, "right") - 1
-                moments.append(Moment(takes[take], place - firsts[take], target))
+        places = [_places(take, labels, target) for take in takes]
+        owners = np.repeat(np.arange(len(takes)), [len(own) for own in places])
+        if len(ends := np.concatenate(places)):
+            chosen = rng.choice(len(ends), count, replace=count > len(ends))
+            moments += [Moment(takes[owners[index]], ends[index], target) for index in chosen]
     return moments
