@@ -142,9 +142,6 @@ def test_a_stranger_is_recognised_live_and_a_model_swapped_in(data, install, out
     train(data / "precog", "--people=1,3,5,7,9,11")
     recording = data / "precog" / "Seq1_2.csv"
     expected = rig.labelled(recording, "--model=mine")
-    (stream,) = (e for e in read_examples(data / "precog") if e.recording.source == str(recording))
-    truth = [span.label for span in stream.spans]
-    assert [message["label"] for message in expected if "end" not in message] == truth
     for speed in "1", "max":
         assert replayed(outside, recording, "--speed", speed) == expected
 
@@ -154,6 +151,10 @@ def test_a_stranger_is_recognised_live_and_a_model_swapped_in(data, install, out
         curl("-T", SHIPPED["everyday"], f"{daemon.url}/models/second")
         curl("-X", "PUT", "-d", '{"name": "second"}', f"{daemon.url}/model")
         assert until(lambda: subscriber.next("action.start")["model"] == "second")
+
+    (stream,) = (e for e in read_examples(data / "precog") if e.recording.source == str(recording))
+    truth = [span.label for span in stream.spans]
+    assert [message["label"] for message in expected if "end" not in message] == truth
 
 
 def free_ports(count):
