@@ -10,7 +10,8 @@ import numpy as np
 from recognizer.core.body import TORSO, mirror
 from recognizer.core.compiled import Floats
 from recognizer.core.model import Model
-from recognizer.training.bones import headings, lengths, sampled, turned
+from recognizer.core.sampling import sampled
+from recognizer.training.bones import headings, lengths, turned
 from recognizer.training.cutting import cropped, trimmed
 from recognizer.training.lesson import Lesson, Take
 from recognizer.training.thresholds import scores_of

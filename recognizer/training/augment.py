@@ -7,7 +7,8 @@ import numpy as np
 
 from recognizer.core import body
 from recognizer.core.compiled import Floats
-from recognizer.training.bones import headings, lengths, sampled, to_bones, to_joints, turned
+from recognizer.core.sampling import sampled
+from recognizer.training.bones import headings, lengths, to_bones, to_joints, turned, wander
 from recognizer.training.lesson import Take
 from skeleton_drivers import Span
 
@@ -19,21 +20,25 @@ _LEFT_ARM, _RIGHT_ARM, _LEGS = slice(0, 2), slice(2, 4), slice(4, 8)  # of the l
 _GIRDLES = [body.LEFT_SHOULDER, body.RIGHT_SHOULDER], [body.LEFT_HIP, body.RIGHT_HIP]
 
 _TEMPO = 0.55  # the most by which the logarithm of the speed changes
-_YAW = np.radians(35)  # likewise for the heading
-# The rest are standard deviations.
+_FORCE, _MILDNESS = 1.7, 1.3  # most variations are mild, and a few are strong
+# The rest are standard deviations at a force of 1.
+_YAW = np.radians(25)
 _UNEVENNESS = 0.2  # of the logarithm of the speed, from moment to moment
 _AMPLITUDE = 0.1  # of the logarithm of a limb's swing
-_HABIT = 0.12  # radians by which a bone points elsewhere throughout
+_HABIT = 0.09  # radians by which a bone points elsewhere throughout
 _WOBBLE = 0.05  # and from moment to moment
 _BUILD = 0.07  # of the logarithm of a bone's length
-_SIDE_ON = np.radians(15)  # trackers misjudge the heading of a body that is not square to them
+_SIDE_ON = np.radians(25)  # trackers misjudge the heading of a body that is not square to them
 _PITCH, _ROLL = np.radians(8), np.radians(2)
 _DRIFT = 0.1  # metres that the person strays
+_STEPPING = 0.6  # and further, for each metre that the body sinks or rises
+_GUESS = 0.3  # radians by which a tracker misplaces legs that it cannot make out
 _JITTER = (
     np.array([1, 1, 1, 1, 2, 3, 1, 2, 3, 1, 2, 4, 1, 2, 4], np.float32)[:, None] / 200
 )  # metres
-_WOBBLE_SECONDS, _DRIFT_SECONDS = 0.6, 1.5
+_WOBBLE_SECONDS, _DRIFT_SECONDS, _GUESS_SECONDS = 0.6, 1.5, 0.3
 
+_GUESSING = 0.35  # the chance of misplaced legs
 _BORROWING, _HIDING = 0.15, 0.15  # chances for an idle limb, and for idle legs
 _HANGING = -0.55  # an idle limb points at least this far down
 _IDLE = 0.17  # and its direction varies by less than this
@@ -46,28 +51,32 @@ def vary(take: Take, rng: np.random.Generator, idlers: Sequence[Floats] = ()) ->
     in which somebody rests, so that a gesture does not depend on what the rest of the body does.
     """
     take = _retimed(take, rng)
-    count = len(take.poses)
+    count, force = len(take.poses), _FORCE * rng.random() ** _MILDNESS
     bones, heading = to_bones(take.poses), headings(take.poses)
     sizes = lengths(bones[:, _LIMBS])
     limbs = turned(bones[:, _LIMBS] / sizes, -heading)
     _replace_idle(limbs, rng, idlers)
 
     mean = limbs.mean(axis=0)
-    limbs = mean + (limbs - mean) * np.exp(_normal(rng, _AMPLITUDE))
-    limbs += _normal(rng, _HABIT, len(_LIMBS), 3)
-    limbs += _WOBBLE * _wander(rng, count, _WOBBLE_SECONDS * take.rate, len(_LIMBS), 3)
+    limbs = mean + (limbs - mean) * np.exp(_normal(rng, force * _AMPLITUDE))
+    limbs += _normal(rng, force * _HABIT, len(_LIMBS), 3)
+    limbs += force * _WOBBLE * wander(rng, count, _WOBBLE_SECONDS * take.rate, len(_LIMBS), 3)
+    if rng.random() < _GUESSING:
+        guesses = wander(rng, count, _GUESS_SECONDS * take.rate, 4, 3)
+        limbs[:, _LEGS] += force * _GUESS * guesses
     bones[:, _LIMBS] = turned(limbs * (sizes / lengths(limbs)), heading)
     spine = bones[:, : body.TORSO]
-    spine += _normal(rng, _HABIT, 1, body.TORSO, 3) * lengths(spine)
-    misjudged = rng.normal(0, _SIDE_ON)
+    spine += _normal(rng, force * _HABIT, 1, body.TORSO, 3) * lengths(spine)
+    misjudged = rng.normal(0, force * _SIDE_ON)
     for pair in _GIRDLES:
         middle = bones[:, pair].mean(axis=1, keepdims=True)
         bones[:, pair] = middle + turned(bones[:, pair] - middle, misjudged)
     bones *= np.exp(_normal(rng, _BUILD, body.JOINT_COUNT, 1))
-    strayed = _wander(rng, count, _DRIFT_SECONDS * take.rate, 2)
-    bones[:, body.TORSO, ::2] += _DRIFT * rng.random() * strayed
+    strayed = wander(rng, count, _DRIFT_SECONDS * take.rate, 2)
+    reach = _DRIFT + _STEPPING * np.ptp(take.poses[:, body.TORSO, 1])
+    bones[:, body.TORSO, ::2] += reach * rng.random() * strayed
 
-    poses = (to_joints(bones).reshape(-1, 3) @ _viewpoint(rng)).reshape(bones.shape)
+    poses = (to_joints(bones).reshape(-1, 3) @ _viewpoint(rng, force)).reshape(bones.shape)
     poses += _normal(rng, rng.random(), *poses.shape) * _JITTER
     return replace(take, poses=poses)
 
@@ -76,14 +85,9 @@ def _normal(rng: np.random.Generator, deviation: float, *shape: int) -> Floats:
     return np.float32(deviation) * rng.standard_normal(shape, np.float32)
 
 
-def _wander(rng: np.random.Generator, count: int, every: float, *shape: int) -> Floats:
-    """(count, *shape) of noise that heads for a new value `every` so many poses."""
-    return sampled(_normal(rng, 1, int(count / every) + 2, *shape), np.arange(count) / every)
-
-
 def _retimed(take: Take, rng: np.random.Generator) -> Take:
     last = len(take.poses) - 1
-    uneven = _UNEVENNESS * _wander(rng, 4 * last + 1, _WOBBLE_SECONDS * take.rate)
+    uneven = _UNEVENNESS * wander(rng, 4 * last + 1, _WOBBLE_SECONDS * take.rate)
     places = np.cumsum([0, *np.exp(rng.uniform(-_TEMPO, _TEMPO) + uneven).tolist()])
     places = places[places <= last]
     old, new = places / take.rate, np.arange(len(places)) / take.rate
@@ -110,10 +114,10 @@ def _replace_idle(limbs: Floats, rng: np.random.Generator, idlers: Sequence[Floa
         limbs[:, _LEGS] = 0, -1, 0
 
 
-def _viewpoint(rng: np.random.Generator) -> Floats:
+def _viewpoint(rng: np.random.Generator, force: float) -> Floats:
     """A rotation, for row vectors."""
     rotation = np.eye(3)
-    angles = rng.uniform(-_YAW, _YAW), rng.normal(0, _PITCH), rng.normal(0, _ROLL)
+    angles = force * rng.normal(0, [_YAW, _PITCH, _ROLL])
     for plane, angle in zip(([0, 2], [1, 2], [0, 1]), angles, strict=True):
         cos, sin = np.cos(angle), np.sin(angle)
         rotation[:, plane] = rotation[:, plane] @ [[cos, sin], [-sin, cos]]

@@ -3,7 +3,8 @@
 import numpy as np
 
 from recognizer.core import body
-from recognizer.core.compiled import Doubles, Floats
+from recognizer.core.compiled import Floats
+from recognizer.core.sampling import sampled
 
 _PARENTS = np.array(
     [
@@ -54,9 +55,7 @@ def turned(vectors: Floats, angles: Floats | float) -> Floats:
     return np.stack([cos * x - sin * z, y, sin * x + cos * z], axis=-1)
 
 
-def sampled(values: Floats, places: Doubles) -> Floats:
-    """`values` at fractional `places` along their first axis."""
-    before = places.astype(np.intp)
-    share = (places - before).astype(np.float32).reshape(-1, *[1] * (values.ndim - 1))
-    start: Floats = values[before]
-    return start + share * (values[np.minimum(before + 1, len(values) - 1)] - start)
+def wander(rng: np.random.Generator, count: int, every: float, *shape: int) -> Floats:
+    """(count, *shape) of noise that heads for a new standard normal value `every` so many poses."""
+    knots = rng.standard_normal((int(count / every) + 2, *shape), np.float32)
+    return sampled(knots, np.arange(count) / every)

@@ -98,6 +98,11 @@ class Lesson:
         """Those of the model to be made: any base model's, then the new ones."""
         return tuple(dict.fromkeys((*(self.base.labels if self.base else ()), *self.labels)))
 
+    @property
+    def numbers(self) -> list[int]:
+        """Where `labels` stand in `all_labels`."""
+        return [self.all_labels.index(label) for label in self.labels]
+
     def takes(self, rate: float) -> list[Take]:
         """Every example at `rate`, not mirrored."""
         takes = [take for example in self.examples for take in takes_of(example, rate)]

@@ -5,6 +5,7 @@ So clips are led into from rest, from themselves and from each other.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,11 +14,13 @@ from recognizer.core.compiled import Floats, Ints
 from recognizer.training.augment import vary
 from recognizer.training.cutting import cropped, joined
 from recognizer.training.lesson import Take
+from skeleton_drivers import Span
 
 IGNORED = -1
 
-_PIECE, _LEAD_IN = 8.0, 1.6  # seconds of a long take that are varied together, and their context
+_PIECE, _LEAD_IN = 8.0, 2.0  # seconds of a long take that are varied together, and their context
 _AFTER_ITSELF, _AFTER_ANOTHER, _AFTER_REST = np.cumsum([0.2, 0.15, 0.35])
+_OUT_OF_ORDER = 0.2  # of a stream's actions are also shown apart, lest their order be learned
 _CANDIDATES = 6
 _MARGIN = 0.15  # seconds kept either side of a performance that another follows at once
 
@@ -35,10 +38,12 @@ def rehearse(
 ) -> list[Take]:
     """About `seconds` of variations on `takes`, and at least one on each part of each of them."""
     resting = [idler.poses for idler in idlers]
-    clips = [take for take in takes if take.cut and take.spans]
+    excerpts = [_excerpt(take, span) for take in takes if not take.cut for span in take.spans]
+    clips = [take for take in takes if take.cut and take.spans] + excerpts
     streams: list[Take] = []
     while True:
         pieces = [piece for take in takes for piece in _pieces(take, rng)]
+        pieces += [excerpt for excerpt in excerpts if rng.random() < _OUT_OF_ORDER]
         for index in rng.permutation(len(pieces)):
             piece = pieces[index]
             if piece.cut and piece.spans and piece.spans[0].start >= 0:
@@ -49,6 +54,11 @@ def rehearse(
             seconds -= len(streams[-1].poses) / piece.rate
             if seconds <= 0 and len(streams) >= len(pieces):
                 return streams
+
+
+def _excerpt(take: Take, span: Span) -> Take:
+    alone = replace(take, spans=(span,), cut=True)
+    return cropped(alone, span.start - _MARGIN, span.end + _MARGIN)
 
 
 def _pieces(take: Take, rng: np.random.Generator) -> list[Take]:

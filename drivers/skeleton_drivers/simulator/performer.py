@@ -124,8 +124,8 @@ class Performer:
         self._rest[pose.PLACE] = (*position, self.heading + turn)
         self._plan(np.array([seconds]), self._rest[None])
 
-    def walk(self, goal: Point, speed: float = 1.0) -> None:
-        """Turns towards `goal` while setting off, and walks there."""
+    def walk(self, goal: Point, speed: float = 1.0, halt: bool = True) -> None:
+        """Turns towards `goal` and walks there. With no `halt`, the next movement ends it."""
         start = np.array(self.position)
         east, away = way = np.array(goal) - start
         heading = self.heading + self._turn_to(math.degrees(math.atan2(east, -away)))
@@ -137,7 +137,8 @@ class Performer:
         keys[:, pose.LEGS] = keys[:, pose.SWAY] = 0
         setting_off = max(_RAMP_SECONDS, abs(heading - self.heading) / _TURN_DEGREES_PER_SECOND)
         self._rest = keys[-1].copy()
-        self._plan(np.array([setting_off, cruise - _RAMP_SECONDS, _RAMP_SECONDS]), keys, "walk")
+        seconds = np.array([setting_off, cruise - _RAMP_SECONDS, _RAMP_SECONDS])
+        self._plan(seconds[: 2 + halt], keys[: 2 + halt], "walk")
 
     def act(self) -> Floats:
         """Joints (frames, 15, 3) from the last call up to `time`. Forgets the plan."""

@@ -24,6 +24,7 @@ _SHORTEST_WALK_METRES = 1.2
 _STEP_METRES = 0.12
 _HEADING_DEGREES = 45
 _TURNING_SHARE = 0.3
+_WALKING_UP_SHARE = 0.6
 _HABITS = ("pastime", "settle", "wait", "step", "walk")
 _STANDING_ODDS = np.cumsum([0.5, 0.15, 0.12, 0.13, 0.1])
 _SEATED_ODDS = np.cumsum([0.6, 0.22, 0.18])
@@ -57,7 +58,7 @@ def perform(
         heading: Degrees to their right of facing the sensor.
         seated: Whether they start seated, as they also do if the script starts with `stand_up`.
         varied: Draws from all styles, rests, tempos and trackers, rather than the plainest,
-            and now and then turns away from `heading` just before a movement.
+            and now and then turns away from `heading` before a movement, or walks up to bend.
     """
     x, z = position
     check_ranges(seed=seed, rate=rate, speed=speed, rest=rest, heading=heading, x=x, z=z)
@@ -71,7 +72,10 @@ def perform(
     performer = Performer(rng, rate, position, heading, seated=seated, varied=varied)
     performer.wait(rest)
     for name in script:
-        if varied and not performer.seated and rng.random() < _TURNING_SHARE:
+        roaming = varied and not performer.seated
+        if roaming and name == "bend" and rng.random() < _WALKING_UP_SHARE:
+            performer.walk(_goal(performer, rng), _tempo(rng), halt=False)
+        elif roaming and rng.random() < _TURNING_SHARE:
             performer.step(performer.position, rng.normal(heading, _HEADING_DEGREES))
         performer.do(name, hand, speed * (_tempo(rng) if varied else 1))
         performer.wait(rest)
@@ -122,8 +126,7 @@ def _live(seconds: float, rate: float, rng: np.random.Generator) -> Performer:
                 x, z = rng.normal(performer.position, _STEP_METRES)
                 performer.step((x, z), rng.normal(0, _HEADING_DEGREES))
             case "walk":
-                while math.dist(goal := _spot(rng), performer.position) < _SHORTEST_WALK_METRES:
-                    pass
+                goal = _goal(performer, rng)
                 performer.settle(rng.uniform(0.6, 1.0), arms="walking_arms")
                 performer.walk(goal, _tempo(rng))
                 performer.step(goal, rng.normal(0, _HEADING_DEGREES))
@@ -134,6 +137,12 @@ def _live(seconds: float, rate: float, rng: np.random.Generator) -> Performer:
 def _spot(rng: np.random.Generator) -> Point:
     x, z = rng.uniform(*_ROOM_CORNERS)
     return x, z
+
+
+def _goal(performer: Performer, rng: np.random.Generator) -> Point:
+    while math.dist(goal := _spot(rng), performer.position) < _SHORTEST_WALK_METRES:
+        pass
+    return goal
 
 
 def _tempo(rng: np.random.Generator) -> float:

@@ -20,7 +20,7 @@ WIDTH = 32
 GROUP = 4
 """Rows that are multiplied together; each view has a multiple of this many taps."""
 
-LAGS = 16
+LAGS = 11
 ROW = 2 * CHANNELS
 """One lag of the history: a pose's channels, then their mean with the pose before."""
 ONE = LAGS * ROW
@@ -29,7 +29,7 @@ ONE = LAGS * ROW
 FULL = 255
 """What one view's code sums to, and the largest feature."""
 
-_NEAR = np.float32(0.3)  # an atom counts within this share of the way from the best to the mean
+_NEAR = np.float32(0.2)  # an atom counts within this share of the way from the best to the mean
 _ROOT_FULL = np.float32(math.sqrt(FULL))
 
 

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recognizer.core.compiled import Bytes, Floats, Ints, finite_kernel
 from recognizer.core.model import Arrays
 from recognizer.methods.checks import checked
 from recognizer.methods.sparse import codes
-from recognizer.methods.sparse.clips import PARTS, clip_features
+from recognizer.methods.sparse.clips import HISTOGRAMS, clip_features
 from recognizer.methods.sparse.codes import Encoder, State, advance, fresh_state, histograms
 from recognizer.methods.sparse.posture import RATE
 from skeleton_drivers import InputError
@@ -41,16 +42,12 @@ class Prototypes(NamedTuple):
 
     window_means: Bytes
     window_labels: Ints
-    clip_means: Floats
+    clip_means: NDArray[np.float16]
 
 
 @finite_kernel
-def softmax(weights: Floats, bias: Floats, features: Floats, out: Floats) -> None:
-    for label in range(len(weights)):
-        row, total = weights[label], np.float32(0)
-        for index in range(len(features)):
-            total += row[index] * features[index]
-        out[label] = total + bias[label]
+def softmax(out: Floats) -> None:
+    """Turns scores into shares, in place."""
     best = out[0]
     for label in range(len(out)):
         best = max(best, out[label])
@@ -71,8 +68,13 @@ def _step(
         return False
     features = np.empty(classifier.weights.shape[1], np.uint8)
     histograms(encoder, state, features)
-    shares = np.empty(len(classifier.bias), np.float32)
-    softmax(classifier.weights, classifier.bias, features.astype(np.float32), shares)
+    shares = classifier.bias.copy()
+    for label in range(len(shares)):
+        row, total = classifier.weights[label], np.float32(0)
+        for index in range(len(features)):
+            total += row[index] * np.float32(features[index])
+        shares[label] += total
+    softmax(shares)
     for label in range(len(scores)):
         scores[label] += classifier.agility[label] * (shares[label] - scores[label])
     return True
@@ -104,21 +106,19 @@ class Sparse:
         return _Stream(self.encoder, self.classifier)
 
     def classify(self, poses: Floats) -> Floats:
-        weights = _CLIP_SHARPNESS * self.clip_weights
-        shares = np.empty(len(weights), np.float32)
-        features = np.append(clip_features(self.encoder, poses), np.float32(1))
-        softmax(weights, np.zeros_like(shares), features, shares)
+        features = np.append(clip_features(self.encoder, poses)[0], np.float32(1))
+        shares: Floats = _CLIP_SHARPNESS * (self.clip_weights @ features)
+        softmax(shares)
         return shares
 
     def stored(self) -> tuple[dict[str, Any], Arrays]:
         arrays = self.encoder._asdict() | self.classifier._asdict() | self.prototypes._asdict()
-        arrays["clip_means"] = self.prototypes.clip_means.astype(np.float16)
         return {}, arrays | {"clip_weights": self.clip_weights}
 
 
 def restore(name: str, label_count: int, settings: dict[str, Any], arrays: Arrays) -> Sparse:
     encoder = _restore_encoder(arrays)
-    clip_size = (PARTS + 1) * encoder.words
+    clip_size = HISTOGRAMS * encoder.words
     means = checked(arrays, "window_means", np.uint8, (None, encoder.features))
     return Sparse(
         encoder,
@@ -131,7 +131,7 @@ def restore(name: str, label_count: int, settings: dict[str, Any], arrays: Array
         Prototypes(
             means,
             checked(arrays, "window_labels", np.int32, (len(means),), (0, label_count)),
-            checked(arrays, "clip_means", np.float16, (None, clip_size)).astype(np.float32),
+            checked(arrays, "clip_means", np.float16, (None, clip_size)),
         ),
     )
 

@@ -1,7 +1,7 @@
-"""The canonical pose: a body in numbers that do not depend on its place, size or heading.
+"""The canonical pose: a body in numbers that do not depend on its place or size.
 
-It is made of bone directions and of the joints that all trackers agree on. Stored models depend
-on every detail here.
+Most do not depend on its heading either. They come from bone directions and from the joints that
+all trackers agree on. Stored models depend on every detail here.
 """
 
 import math
@@ -33,7 +33,10 @@ LEFT_LEG, RIGHT_LEG = 24, 30  # thigh (3), shin (3)
 TRUNK = 36  # lean (3), twist (1), height above the feet (1), height above that of late (1)
 MOTION = 42  # velocity in the body's frame (3), speed along the floor (1)
 COURSE = 46  # velocity along the floor in the sensor's frame (2)
-CHANNELS = 48
+# As the sensor sees them, since trackers misjudge the heading of a body that turns:
+SEEN_FACING = 48  # the way the shoulders face (2)
+SEEN_BODY = 50  # both ankles (6), lean (3), the hips' line (3)
+CHANNELS = 62
 
 _SEEN, _STOOD, _SIZE, _LEVEL = range(4)  # fields of the memory
 _ACROSS, _UP, _CENTRE = 4, 7, 10  # its vectors
@@ -181,4 +184,12 @@ def describe(pose: Floats, memory: Doubles, out: Floats) -> None:
     _put(out, MOTION, step, level, pace)
     out[MOTION + 1] *= 2
     out[MOTION + 3] = math.hypot(out[MOTION], out[MOTION + 2])
-    out[COURSE], out[COURSE + 1] = pace * step[0], pace * step[2]
+
+    room = _axes((1.0, 0.0, 0.0), up)
+    out[COURSE], out[COURSE + 1] = pace * _dot(step, room[0]), pace * _dot(step, room[2])
+    out[SEEN_FACING] = _dot(_unit(collar), room[0])
+    out[SEEN_FACING + 1] = _dot(_unit(collar), room[2])
+    _put(out, SEEN_BODY, _minus(_at(pose, LEFT_ANKLE), hips), room, scale)
+    _put(out, SEEN_BODY + 3, _minus(_at(pose, RIGHT_ANKLE), hips), room, scale)
+    _put(out, SEEN_BODY + 6, _unit(spine), room, _LEAN)
+    _put(out, SEEN_BODY + 9, _unit(belt), room, 1.0)

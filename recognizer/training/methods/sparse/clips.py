@@ -2,24 +2,53 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from recognizer.core.compiled import Floats
 from recognizer.methods.sparse.clips import clip_features
 from recognizer.methods.sparse.codes import Encoder
+from recognizer.methods.sparse.method import Sparse
+from recognizer.training.lesson import Lesson, Take
+from recognizer.training.methods.sparse.prototypes import means_of
 
-_RIDGE = 0.1
+_RIDGE = 0.02
 _BLOCK = 2048  # clips solved for at once; beyond that, time grows in proportion to their number
 _SWEEPS = 4
+_MEANS = 2
 
 
-def features_of(encoder: Encoder, clips: Sequence[Floats]) -> Floats:
+def fit_clips(
+    encoder: Encoder,
+    lesson: Lesson,
+    takes: Sequence[Take],
+    base: Sparse | None,
+    rng: np.random.Generator,
+) -> tuple[Floats, NDArray[np.float16]]:
+    """Weights and prototypes. For a `base`, it learns a correction that spares the base's clips."""
+    performances, numbers = lesson.performances(takes)
+    sides = 2 if lesson.either_hand else 1
     with ThreadPoolExecutor() as pool:
-        return np.stack(list(pool.map(lambda poses: clip_features(encoder, poses), clips)))
+        pairs = pool.map(partial(clip_features, encoder), performances)
+        features = np.stack([side for pair in pairs for side in pair[:sides]])
+    numbers = numbers.repeat(sides)
+    wanted = np.eye(len(lesson.all_labels), dtype=np.float32)[lesson.numbers][numbers]
+    means = [means_of(features, numbers == n, _MEANS, rng) for n in range(len(lesson.labels))]
+    before = np.zeros((wanted.shape[1], features.shape[1] + 1), np.float32)
+    if base:
+        old = base.prototypes.clip_means.astype(np.float32)
+        before[: len(base.clip_weights)] = base.clip_weights
+        wanted = np.pad(
+            wanted - features @ before[:, :-1].T - before[:, -1], [(0, len(old)), (0, 0)]
+        )
+        features = np.concatenate([features, old])
+        means.insert(0, old)
+    return before + _ridge(features, wanted), np.concatenate(means).astype(np.float16)
 
 
-def ridge(features: Floats, wanted: Floats) -> Floats:
+def _ridge(features: Floats, wanted: Floats) -> Floats:
     """(outputs, features + 1) that give about `wanted`, (clips, outputs), with the bias last."""
     features = np.pad(features, [(0, 0), (0, 1)], constant_values=1)
     count = -(-len(features) // _BLOCK)

@@ -2,6 +2,8 @@
 
 Library solvers want all features as floats and pass over them dozens of times, which would take
 gigabytes and minutes. A few passes, one example at a time, take a second.
+
+Each step sees a random half of the histograms, so no one part of the body decides alone.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -12,11 +14,12 @@ from numpy.typing import NDArray
 from recognizer.core.compiled import Bytes, Floats, Ints, finite_kernel
 from recognizer.methods.sparse.method import softmax
 
-_RUNS = 2  # are averaged; fixed, so that the model does not depend on the machine
-_STEP = 0.5
+_RUNS = 2  # are averaged; fixed, so that the model does not depend on the count of cores
+_SEEN = 0.5
+_MASKS = 1009
 _BIAS_STEP = np.float32(0.1)
 _NEGLIGIBLE = np.float32(0.02)  # smaller errors are saved up, which spares most rows an update
-_SAMPLES = 1000
+_SAMPLES = 500
 
 
 @finite_kernel
@@ -25,29 +28,42 @@ def _descend(
     targets: Ints,
     importance: Floats,
     order: NDArray[np.int64],
+    masks: NDArray[np.bool_],
     mean: Floats,
     scale: float,
     free: NDArray[np.bool_],
     weights: Floats,
     bias: Floats,
 ) -> None:
-    centred = np.empty(len(mean), np.float32)
-    shares, owed = np.empty(len(bias), np.float32), np.zeros(len(bias), np.float32)
+    """`weights` are (histograms, classes, atoms), so that those of one histogram lie together."""
+    centred = np.empty_like(mean)
+    shares, owed = np.empty_like(bias), np.zeros_like(bias)
+    classes, atoms = weights.shape[1:]
     for done, example in enumerate(order):
-        row = features[example]
-        for index in range(len(centred)):
-            centred[index] = np.float32(row[index]) - mean[index]
-        softmax(weights, bias, centred, shares)
-        shares[targets[example]] -= 1
+        seen, target = masks[done % len(masks)], targets[example]
+        shares[:] = bias
+        for block in range(len(mean)):
+            if seen[block]:
+                for atom in range(atoms):
+                    value = np.float32(features[example, block, atom]) - mean[block, atom]
+                    centred[block, atom] = value / np.float32(_SEEN)
+                for label in range(classes):
+                    total = np.float32(0)
+                    for atom in range(atoms):
+                        total += weights[block, label, atom] * centred[block, atom]
+                    shares[label] += total
+        softmax(shares)
+        shares[target] -= 1
         step = np.float32(min(1.0, 2 * (1 - done / len(order))))
-        for label in range(len(bias)):
-            owed[label] += importance[example] * shares[label]
+        for label in range(classes):
+            owed[label] += importance[target] * shares[label]
             if free[label] and abs(owed[label]) > _NEGLIGIBLE:
                 bias[label] -= step * _BIAS_STEP * owed[label]
-                change, own = np.float32(step * scale * owed[label]), weights[label]
-                for index in range(len(centred)):
-                    own[index] -= change * centred[index]
-                owed[label] = 0
+                change, owed[label] = np.float32(step * scale * owed[label]), 0
+                for block in range(len(mean)):
+                    if seen[block]:
+                        for atom in range(atoms):
+                            weights[block, label, atom] -= change * centred[block, atom]
 
 
 def descend(
@@ -57,18 +73,28 @@ def descend(
     start: tuple[Floats, Floats],
     free: NDArray[np.bool_],
     passes: int,
+    step: float,
     rng: np.random.Generator,
 ) -> tuple[Floats, Floats]:
-    """Weights (classes, features) and bias, from those at the `start`. Only `free` classes move."""
+    """Weights (classes, all features) and bias, from those at the `start`.
+
+    Args:
+        features: (examples, histograms, atoms).
+        importance: (classes,) the weight of each one's examples.
+        free: (classes,) those whose weights may move.
+    """
     sample = features[rng.integers(len(features), size=_SAMPLES)].astype(np.float32)
     mean = sample.mean(axis=0)
-    scale = _STEP / (float(sample.var(axis=0).sum()) + 1)
+    scale = step / (float(sample.var(axis=0).sum()) + 1)
 
     def run(own: np.random.Generator) -> tuple[Floats, Floats]:
-        weights, bias = start[0].copy(), start[1] + start[0] @ mean
+        blocks = start[0].reshape(-1, *mean.shape).swapaxes(0, 1).copy()
+        bias = start[1] + start[0] @ mean.ravel()
         order = np.concatenate([own.permutation(len(features)) for _ in range(passes)])
-        _descend(features, targets, importance, order, mean, scale, free, weights, bias)
-        return weights, bias - weights @ mean
+        masks = own.random((_MASKS, len(mean))) < _SEEN
+        _descend(features, targets, importance, order, masks, mean, scale, free, blocks, bias)
+        weights = blocks.swapaxes(0, 1).reshape(len(bias), -1)
+        return weights, bias - weights @ mean.ravel()
 
     with ThreadPoolExecutor() as pool:
         weights, biases = zip(*pool.map(run, rng.spawn(_RUNS)), strict=True)

@@ -1,15 +1,15 @@
 """Learns each view's whitening and atoms."""
 
-from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recognizer.core.compiled import Doubles, Floats, Ints, finite_kernel
+from recognizer.core.compiled import Floats, Ints, finite_kernel
 from recognizer.methods.sparse import posture
 from recognizer.methods.sparse.codes import GROUP, ONE, ROW, WIDTH, Encoder, remember
 from recognizer.training.bones import lengths
+from recognizer.training.methods.sparse.material import Material
 
 _LEFT_WRIST = range(posture.LEFT_ARM + posture.WRIST, posture.RIGHT_ARM)
 _RIGHT_WRIST = range(posture.RIGHT_ARM + posture.WRIST, posture.HANDS)
@@ -18,15 +18,16 @@ _PARTS = {
     "right arm": [*range(posture.RIGHT_ARM, posture.HANDS)],
     "hands": [*_LEFT_WRIST, *_RIGHT_WRIST, *range(posture.HANDS, posture.LEFT_LEG)],
     "legs": [*range(posture.LEFT_LEG, posture.TRUNK)],
-    "trunk": [*range(posture.TRUNK, posture.CHANNELS)],
+    "trunk": [*range(posture.TRUNK, posture.SEEN_FACING)],
     "all": [*_LEFT_WRIST[:3], *_RIGHT_WRIST[:3], *range(posture.LEFT_LEG, posture.COURSE)],
+    "body as seen": [*range(posture.SEEN_FACING, posture.CHANNELS)],
 }
 # Poses in a patch, the stride between them, and whether only their movement counts.
 _PATCHES = (1, 1, False), (4, 1, True), (4, 2, False), (6, 2, True)
-_EDGES = 0, 2, 8, 24
+_EDGES = 0, 3, 12, 45
 
 _SAMPLES = 3000
-_WHITENING = 0.25  # 0.5 would be full whitening, which makes noise as loud as movement
+_WHITENING = 0.35  # 0.5 would be full whitening, which makes noise as loud as movement
 _FAINT = 0.4  # of a typical patch: a constant beside each, so that small movements stay small
 _ROUNDS = 4
 
@@ -42,14 +43,11 @@ def _histories(poses: Floats, wanted: NDArray[np.bool_], out: Floats) -> None:
             row += 1
 
 
-def learn_encoder(
-    runs: Sequence[Floats], interest: Doubles, atoms: int, rng: np.random.Generator
-) -> Encoder:
-    """From poses drawn from `runs`, each with a chance in proportion to its `interest`."""
-    wanted = rng.random(len(interest)) < interest * (_SAMPLES / interest.sum())
-    histories = np.empty((wanted.sum(), ONE + 1), np.float32)
+def learn_encoder(material: Material, atoms: int, rng: np.random.Generator) -> Encoder:
+    drawn = material.draw(_SAMPLES / material.interest.sum(), rng)
+    histories = np.empty((sum(mask.sum() for mask in drawn), ONE + 1), np.float32)
     row = 0
-    for poses, mask in zip(runs, split_like(wanted, runs), strict=True):
+    for poses, mask in zip(material.runs, drawn, strict=True):
         _histories(poses, mask, histories[row:])
         row += mask.sum()
 
@@ -68,10 +66,6 @@ def learn_encoder(
         np.ascontiguousarray(np.stack(dictionaries)),
         np.array(_EDGES, np.int32),
     )
-
-
-def split_like(mask: NDArray[np.bool_], runs: Sequence[Floats]) -> list[NDArray[np.bool_]]:
-    return np.split(mask, np.cumsum([len(poses) for poses in runs])[:-1])
 
 
 def _learn_view(

@@ -1,0 +1,13 @@
+"""Linear interpolation along time."""
+
+import numpy as np
+
+from recognizer.core.compiled import Doubles, Floats
+
+
+def sampled(values: Floats, places: Doubles) -> Floats:
+    """`values` at fractional `places` along their first axis."""
+    before = places.astype(np.intp)
+    share = (places - before).astype(np.float32).reshape(-1, *[1] * (values.ndim - 1))
+    start: Floats = values[before]
+    return start + share * (values[np.minimum(before + 1, len(values) - 1)] - start)

@@ -1,0 +1,85 @@
+"""Rebuilds the shipped model: python scripts/everyday.py DATA
+
+DATA is a folder that holds the data sets KARD and PRECOG, as `kard` and `precog`.
+"""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from recognizer.cli.output import progress_bar
+from recognizer.core.model import Model
+from recognizer.methods.sparse.posture import RATE
+from recognizer.storage import SHIPPED, save_model
+from recognizer.training import life
+from recognizer.training.lesson import Progress, no_progress
+from recognizer.training.train import train
+from skeleton_drivers import Example, simulator
+from skeleton_drivers.examples import BACKGROUND, UNSURE
+from skeleton_drivers.files import read_examples
+
+NAME = "everyday"
+
+# KARD's other classes are unknown movement, to stay silent on.
+LABELS = {
+    **dict.fromkeys(["horizontal_arm_wave", "high_arm_wave"], "wave"),
+    **dict.fromkeys(["right_punch", "left_punch"], "punch"),
+    **dict.fromkeys(["forward_kick", "side_kick", "front_right_kick", "front_left_kick"], "kick"),
+    **dict.fromkeys(["side_right_kick", "side_left_kick"], "kick"),
+    **dict.fromkeys(["toss_paper", "back_fist", "elbow_strike"], UNSURE),
+    **{name: name for name in ("bend", "walk", "drink", "sit_down", "stand_up")},
+    "two_hand_wave": "wave_both",
+    "high_throw": "throw",
+    "hand_clap": "clap",
+    "phone_call": "phone",
+}
+CREDITS = [
+    "KARD, by Gaglio, Lo Re and Morana (doi 10.17632/k28dtm7tr6)",
+    "PRECOG, by David Jardim (2016), MIT licence",
+]
+SIMULATED_SECONDS = 6000  # of actions, and as many of life without them
+
+# It meets sensors that it has never seen, so it is regularised more and must be surer than usual.
+SETTINGS = {"effort": 4, "step": 0.25, "threshold": 0.75}
+
+
+def relabelled(example: Example, labels: Mapping[str, str]) -> Example:
+    """With its labels translated; any that `labels` lacks becomes background."""
+    if example.label is not None:
+        return replace(example, label=labels.get(example.label, BACKGROUND))
+    spans = [
+        replace(span, label=labels[span.label]) for span in example.spans if span.label in labels
+    ]
+    return replace(example, spans=tuple(spans))
+
+
+def real_examples(data: Path) -> list[Example]:
+    found = read_examples(data / "kard") + read_examples(data / "precog")
+    return [relabelled(example, LABELS) for example in found]
+
+
+def build(real: list[Example], seed: int = 0, progress: Progress = no_progress) -> Model:
+    rng = np.random.default_rng(seed)
+    simulated = life.performances(simulator.ACTIONS, SIMULATED_SECONDS, RATE, rng)
+    simulated += life.scenes(SIMULATED_SECONDS, RATE, rng)
+    model = train(
+        real + simulated,
+        name=NAME,
+        seed=seed,
+        either_hand=True,
+        settings=SETTINGS,
+        progress=progress,
+    )
+    about = {**model.about, "credits": CREDITS, "simulated_seconds": 2 * SIMULATED_SECONDS}
+    return replace(model, about=about | {"warnings": []})  # they name the builder's own files
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    with progress_bar() as bar:
+        save_model(build(real_examples(Path(sys.argv[1])), progress=bar), SHIPPED[NAME])
+    print(f"Wrote {SHIPPED[NAME]}")
