@@ -5,6 +5,7 @@ import time
 import numba
 import numpy as np
 
+from benchmarks import common
 from benchmarks.papers import ofli, qi, trials
 from recognizer import Recognizer
 from recognizer.core.recognizer import warm
@@ -40,18 +41,18 @@ def load(model):
 
 
 def stream_row(method):
-    examples = trials.examples("precog")
+    examples = common.examples("precog")
     start = time.process_time()
-    model = train([e for e in examples if trials.trains(e.person)], method=method)
+    model = train([e for e in examples if common.trains(e.person)], method=method)
     seconds = time.process_time() - start
-    score = evaluate(model, [e for e in examples if not trials.trains(e.person)]).events()
+    score = evaluate(model, [e for e in examples if not common.trains(e.person)]).events()
     figures = f"{score.f1:.2f}", f"{score.delay:.2f} s", f"{seconds:.0f} s", f"{load(model):.1%}"
     return f"`{method}`", *figures
 
 
 def streams() -> None:
     headings = ["Method", "Event F1", "Delay", "Training", "Of a core, for six people at 30 Hz"]
-    trials.table("PRECOG streams", headings, map(stream_row, SETTINGS))
+    common.table("PRECOG streams", headings, map(stream_row, SETTINGS))
 
 
 @numba.njit(cache=True)
@@ -126,4 +127,4 @@ def speed() -> None:
         (title, f"{slow:.2f} ms", f"{fast:.2f} ms", f"{slow / fast:.1f}×", agreement)
         for title, slow, fast, agreement in results
     ]
-    trials.table("Speed", ["Work", "Plain", "Ours", "Ratio", "Agreement"], rows)
+    common.table("Speed", ["Work", "Plain", "Ours", "Ratio", "Agreement"], rows)

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
+from benchmarks import common
 from benchmarks.papers import trials
 from recognizer.methods.papers import settings as kinds
 from recognizer.methods.papers.classifiers import Nearest
@@ -137,12 +138,12 @@ def across_sets():
 
 
 def report(pictures: Path) -> None:
-    trials.table("Ofli et al.: our defaults, %", ["Method", "Default", *COLUMNS], defaults())
+    common.table("Ofli et al.: our defaults, %", ["Method", "Default", *COLUMNS], defaults())
     for part, sweep, name in ("a", "segments", "segments"), ("b", "segment", "windows"):
         rows = table_1(sweep, pictures / f"smij-{name}.png")
-        trials.table(f"Ofli et al.: Table 1{part}, %", ["Method", *COLUMNS], rows)
+        common.table(f"Ofli et al.: Table 1{part}, %", ["Method", *COLUMNS], rows)
     headings = ["KARD → UTKinect", "KARD alone", "UTKinect alone", "Paper: MHAD → HDM05"]
-    trials.table("Ofli et al.: Table 5, 1-NN / SVM, %", ["Method", *headings], across_sets())
+    common.table("Ofli et al.: Table 5, 1-NN / SVM, %", ["Method", *headings], across_sets())
     matrices = {}
     for method, name in [*(("smij-paper", name) for name in SETS), ("smij", "MSR Action3D")]:
         settings = kinds.SETTINGS[method]()

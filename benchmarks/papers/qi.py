@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import common
 from benchmarks.papers import trials
 from recognizer.methods.papers.settings import SparseOmpSettings, SparsePaperSettings
 from recognizer.training.methods.papers.mirroring import mirror_in_place
@@ -47,7 +48,7 @@ def msr(matrices):
         for variant, settings in zip(VARIANTS, variants(name), strict=True):
             everything = trials.clips(name, settings.rate)
             shown = [clip for clip in everything if not labels or clip.label in labels.split()]
-            seeds = trials.SEEDS if not labels and (name, variant) in EVERY_SEED else [0]
+            seeds = common.SEEDS if not labels and (name, variant) in EVERY_SEED else [0]
             runs = [trials.confusion(settings, *trials.split(shown), seed) for seed in seeds]
             matrices.setdefault(f"{name} {subset}", (shown, runs[0]))
             row.append(trials.spread(runs))
@@ -79,6 +80,6 @@ def cad60(matrices):
 
 def report(pictures: Path) -> None:
     matrices = {}
-    trials.table("Qi et al.: accuracy, %", ["Set", "Classes", "Paper", *VARIANTS], msr(matrices))
-    trials.table("Qi et al.: CAD-60, %", ["", "Accuracy", "Precision", "Recall"], cad60(matrices))
+    common.table("Qi et al.: accuracy, %", ["Set", "Classes", "Paper", *VARIANTS], msr(matrices))
+    common.table("Qi et al.: CAD-60, %", ["", "Accuracy", "Precision", "Recall"], cad60(matrices))
     trials.show_confusions(matrices, pictures / "sparse-confusions.png")

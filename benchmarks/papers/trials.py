@@ -1,8 +1,6 @@
 """Cut clips of the public data sets, trials on them, and how results are shown."""
 
-import os
-import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,16 +10,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
+from benchmarks.common import examples, trains
 from recognizer.core.compiled import Floats
 from recognizer.methods.papers.settings import PaperSettings
 from recognizer.training.lesson import takes_of
 from recognizer.training.methods.papers.clips import fit_clips
-from skeleton_drivers import Example
-from skeleton_drivers.files import read_examples
 
-SEEDS = range(5)
-
-_HDM05_TRAINING = ("bd", "bk", "dg")
 _COLOURS = 48
 
 
@@ -30,17 +24,6 @@ class Clip:
     poses: Floats
     label: str
     person: str
-
-
-def trains(person: str) -> bool:
-    return person in _HDM05_TRAINING or (person.isdigit() and int(person) % 2 == 1)
-
-
-@cache
-def examples(name: str) -> list[Example]:
-    if not os.environ.get("RECOGNIZER_DATA"):
-        sys.exit("RECOGNIZER_DATA must name the folder of the public data sets")
-    return read_examples(Path(os.environ["RECOGNIZER_DATA"], name))
 
 
 @cache
@@ -77,13 +60,6 @@ def spread(runs: Sequence[np.ndarray]) -> str:
     figures = [accuracy(counts) for counts in runs]
     limits = f" ({min(figures):.1f}–{max(figures):.1f})" if len(runs) > 1 else ""
     return f"{figures[0]:.1f}{limits}"
-
-
-def table(title: str, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """As Markdown, each row as soon as it is known."""
-    print(f"\n{title}\n\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
-    for row in rows:
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
 
 
 def show_confusions(matrices: dict[str, tuple[Sequence[Clip], np.ndarray]], path: Path) -> None:

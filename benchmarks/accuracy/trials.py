@@ -1,0 +1,78 @@
+"""Who trains and who is tested, in each trial.
+
+With `development`, only odd people appear, each left out in turn. Settings are chosen on that.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from benchmarks.common import examples, trains
+from scripts.everyday import relabelled
+from skeleton_drivers import Example
+from skeleton_drivers.examples import BACKGROUND
+
+Fold = tuple[list[Example], list[Example]]
+
+UTKINECT = {
+    "sitDown": "sit_down",
+    "standUp": "stand_up",
+    "pickUp": "bend",
+    "waveHands": "wave_both",
+    "clapHands": "clap",
+    "throw": "throw",
+}
+QUIET = "still", "writing", "talking_on_couch", "relaxing", "cooking", "working"
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    name: str
+    folds: list[Fold]
+    either_hand: bool = False
+
+
+def odd(shown: Sequence[Example]) -> list[Example]:
+    return [example for example in shown if trains(example.person)]
+
+
+def even(shown: Sequence[Example]) -> list[Example]:
+    return [example for example in shown if not trains(example.person)]
+
+
+def each_left_out(shown: Sequence[Example]) -> list[Fold]:
+    return [
+        ([e for e in shown if e.person != person], [e for e in shown if e.person == person])
+        for person in sorted({example.person for example in shown})
+    ]
+
+
+def strangers(name: str, development: bool) -> list[Fold]:
+    shown = examples(name)
+    return each_left_out(odd(shown)) if development else [(odd(shown), even(shown))]
+
+
+def streams(development: bool) -> list[Trial]:
+    shown = odd(examples("utkinect")) if development else examples("utkinect")
+    pairs = [([first], [second]) for first, second in zip(shown[::2], shown[1::2], strict=True)]
+    return [
+        Trial("UTKinect, unseen people", strangers("utkinect", development)),
+        Trial("PRECOG, unseen people", strangers("precog", development)),
+        Trial("UTKinect, one take of each action", pairs),
+    ]
+
+
+def clips(development: bool) -> list[Trial]:
+    cad = odd(examples("cad60")) if development else examples("cad60")
+    return [
+        Trial("MSR Action3D", strangers("msr-action3d", development)),
+        Trial("MSR Daily Activity", strangers("msr-daily", development)),
+        Trial("CAD-60", each_left_out(cad), either_hand=True),
+    ]
+
+
+def utkinect_for_shipped() -> list[Example]:
+    return [relabelled(example, UTKINECT) for example in examples("utkinect")]
+
+
+def quiet_life() -> list[Example]:
+    return [replace(e, label=BACKGROUND) for e in examples("cad60") if e.label.startswith(QUIET)]
