@@ -43,7 +43,9 @@ CREDITS = [
 SIMULATED_SECONDS = 6000  # of actions, and as many of life without them
 
 # It meets sensors that it has never seen, so it is regularised more and must be surer than usual.
-SETTINGS = {"effort": 4, "step": 0.25, "threshold": 0.75}
+# Pushing and stepping look like a punch and a kick, while little but a wave looks like a wave.
+SETTINGS = {"effort": 6, "step": 0.2, "threshold": 0.75}
+THRESHOLDS = {"punch": 0.88, "kick": 0.8, "wave": 0.58, "phone": 0.6}
 
 
 def relabelled(example: Example, labels: Mapping[str, str]) -> Example:
@@ -74,7 +76,9 @@ def build(real: list[Example], seed: int = 0, progress: Progress = no_progress) 
         progress=progress,
     )
     about = {**model.about, "credits": CREDITS, "simulated_seconds": 2 * SIMULATED_SECONDS}
-    return replace(model, about=about | {"warnings": []})  # they name the builder's own files
+    about["warnings"] = []  # they name the builder's own files
+    thresholds = dict(zip(model.labels, model.thresholds, strict=True)) | THRESHOLDS
+    return replace(model, thresholds=tuple(thresholds.values()), about=about)
 
 
 if __name__ == "__main__":

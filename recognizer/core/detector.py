@@ -1,8 +1,9 @@
 """Turns scores over time into one start and one end for each performance.
 
-A label's *episode* lasts while its score stays above a fixed floor, short dips aside. The action
-starts when the score first reaches the label's threshold, and ends with the episode. Episodes do
-not depend on thresholds and each fires once at most, so raising a threshold never adds an event.
+A label's *episode* begins when its score climbs above a fixed floor, and lasts until the score has
+fallen far from its peak. The action starts when the score first reaches the label's threshold, and
+ends with the episode. Episodes do not depend on thresholds and each fires once at most, so raising
+a threshold never adds an event.
 """
 
 import numpy as np
@@ -11,13 +12,13 @@ from recognizer.core.compiled import Doubles, Floats, kernel
 from skeleton_drivers import InputError
 
 FLOOR = 0.2
-DIP = 0.25
-"""Seconds below the floor that end an episode."""
+_FADED = 0.4  # of the peak
+_CLIMB = 0.1  # above the lowest score since the last episode, so that its tail begins no other
 
 DEFAULT_SENSITIVITY = 0.5
 _SENSITIVITY_SPAN = 6.0  # in log-odds, from sensitivity 0 to 1
 
-BEGAN, LAST, PEAK, PHASE = range(4)  # columns of the episodes
+BEGAN, LAST, PEAK, PHASE, TROUGH = range(5)  # columns of the episodes
 QUIET, RISING, STARTED, OPEN, ENDED = range(5)  # phases; STARTED and ENDED last one step
 
 
@@ -33,7 +34,7 @@ def adjusted(thresholds: tuple[float, ...], sensitivity: float) -> Doubles:
 
 def no_episodes(labels: int) -> Doubles:
     """The state of `detect` for a new person."""
-    return np.zeros((labels, 4))
+    return np.zeros((labels, 5))
 
 
 @kernel
@@ -47,14 +48,16 @@ def detect(time: float, scores: Floats, thresholds: Doubles, episodes: Doubles) 
             phase = OPEN
         elif phase == ENDED:
             phase = QUIET
-        if score >= FLOOR:
-            if phase == QUIET:
+        if phase == QUIET:
+            episode[TROUGH] = min(episode[TROUGH], score)
+            if score >= max(FLOOR, episode[TROUGH] + _CLIMB):
                 phase, episode[BEGAN], episode[PEAK] = RISING, time, 0
+        elif score < _FADED * episode[PEAK]:
+            changed |= phase == OPEN
+            phase, episode[TROUGH] = ENDED if phase == OPEN else QUIET, score
+        if phase in (RISING, OPEN):
             episode[LAST], episode[PEAK] = time, max(episode[PEAK], score)
             if phase == RISING and score >= thresholds[label]:
                 phase, changed = STARTED, True
-        elif phase != QUIET and time - episode[LAST] > DIP:
-            changed |= phase == OPEN
-            phase = ENDED if phase == OPEN else QUIET
         episode[PHASE] = phase
     return changed

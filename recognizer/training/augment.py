@@ -9,6 +9,7 @@ from recognizer.core import body
 from recognizer.core.compiled import Floats
 from recognizer.core.sampling import sampled
 from recognizer.training.bones import headings, lengths, to_bones, to_joints, turned, wander
+from recognizer.training.cutting import held_pose
 from recognizer.training.lesson import Take
 from skeleton_drivers import Span
 
@@ -38,6 +39,7 @@ _JITTER = (
 )  # metres
 _WOBBLE_SECONDS, _DRIFT_SECONDS, _GUESS_SECONDS = 0.6, 1.5, 0.3
 
+_LINGERING, _LINGER_SECONDS = 0.4, 4.0  # the chance that a pause is drawn out, and by how much
 _GUESSING = 0.35  # the chance of misplaced legs
 _BORROWING, _HIDING = 0.15, 0.15  # chances for an idle limb, and for idle legs
 _HANGING = -0.55  # an idle limb points at least this far down
@@ -90,6 +92,11 @@ def _retimed(take: Take, rng: np.random.Generator) -> Take:
     uneven = _UNEVENNESS * wander(rng, 4 * last + 1, _WOBBLE_SECONDS * take.rate)
     places = np.cumsum([0, *np.exp(rng.uniform(-_TEMPO, _TEMPO) + uneven).tolist()])
     places = places[places <= last]
+    for span in take.spans:
+        inside = take.within(span)
+        if rng.random() < _LINGERING and (held := held_pose(take.poses[inside], take.rate)):
+            stay = np.full(int(rng.random() * _LINGER_SECONDS * take.rate), inside.start + held)
+            places = np.sort(np.concatenate([places, stay]))
     old, new = places / take.rate, np.arange(len(places)) / take.rate
 
     def moved(time: float) -> float:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from recognizer.core.body import TORSO
+from recognizer.core.compiled import Floats
 from recognizer.training.bones import headings, lengths, to_bones, to_joints, turned
 from recognizer.training.lesson import Take
 from skeleton_drivers import Span
@@ -13,19 +14,37 @@ from skeleton_drivers import Span
 _SPEED_SECONDS = 0.13  # either side of a pose
 _MOVING = 0.3  # m/s; a clip whose liveliest joints are slower shows a posture
 _ONSET = 0.25  # of a clip's top speed
+_HELD, _HELD_SECONDS = 0.12, 0.3  # the most of the top speed in a pause, and its least length
+_FAR, _LEAST_AWAY = 0.7, 0.2  # its distance from the ends: of the greatest, and in metres
 _JOIN_SPEEDS = 0.5, 1.2  # m/s
 _LONGEST_JOIN = 1.5  # seconds
 
 
+def _speeds(poses: Floats, rate: float) -> Floats:
+    """(n,) m/s of the two liveliest joints."""
+    reach = max(round(_SPEED_SECONDS * rate), 1)
+    poses = np.pad(poses, [(reach, reach), (0, 0), (0, 0)], mode="edge")
+    moved = lengths(poses[2 * reach :] - poses[: -2 * reach])[..., 0]
+    speeds: Floats = np.sort(moved)[:, -2:].mean(axis=1) * rate / (2 * reach)
+    return speeds
+
+
+def held_pose(poses: Floats, rate: float) -> int | None:
+    """Where a performance pauses, far from both of its ends, as a T-pose or a squat does."""
+    speeds = _speeds(poses, rate)
+    away = np.minimum(*(lengths(poses - poses[end]).max(axis=(1, 2)) for end in (0, -1)))
+    held = (speeds < _HELD * speeds.max()) & (away > max(_FAR * away.max(), _LEAST_AWAY))
+    if held.sum() < _HELD_SECONDS * rate:
+        return None
+    return int(np.flatnonzero(held)[held.sum() // 2])
+
+
 def trimmed(take: Take) -> Take:
     """`take` with each span narrowed to the movement in it, without the rest at either end."""
-    reach = max(round(_SPEED_SECONDS * take.rate), 1)
     spans = []
     for span in take.spans:
         inside = take.within(span)
-        poses = np.pad(take.poses[inside], [(reach, reach), (0, 0), (0, 0)], mode="edge")
-        moved = lengths(poses[2 * reach :] - poses[: -2 * reach])[..., 0]
-        speed = np.sort(moved)[:, -2:].mean(axis=1) * take.rate / (2 * reach)
+        speed = _speeds(take.poses[inside], take.rate)
         top = np.quantile(speed, 0.9)
         if top > _MOVING:
             first, last = (inside.start + np.flatnonzero(speed > _ONSET * top)[[0, -1]]).tolist()

@@ -11,6 +11,7 @@ from recognizer.core import body
 from recognizer.core.compiled import Doubles, Floats
 from recognizer.core.sampling import sampled
 from recognizer.training.bones import headings, lengths, to_bones, to_joints, turned, wander
+from recognizer.training.cutting import held_pose
 from recognizer.training.lesson import Take
 
 _ARMS = [body.LEFT_ELBOW, body.LEFT_WRIST, body.RIGHT_ELBOW, body.RIGHT_WRIST]
@@ -26,6 +27,12 @@ _SPREAD = 0.45
 _MOST_KEYS, _REPEATING = 5, 0.4
 _LEFT_ALONE, _RIGHT_ALONE = 0.6, 0.4  # draws between these move both arms
 _KEY_SECONDS, _RAISE_SECONDS, _REST_SECONDS = (0.25, 0.7), (0.4, 0.9), 0.2
+
+_STANCE = [body.NECK, body.LEFT_KNEE, body.RIGHT_KNEE]
+_STEADY, _LIVELY = 0.15, 0.25  # how much the stance's bones turn at most, and an arm's at least
+_FEWEST_POSES, _RAMP_SECONDS = 5, 0.4
+_SWING, _LEAST_SWING, _OFFSET = 0.75, 0.26, 0.35  # of the gesture's own swing, and in radians
+_SWING_SECONDS = 0.25, 0.6
 
 
 def dawdles(
@@ -44,7 +51,7 @@ def _dawdle(poses: Floats, rate: float, rng: np.random.Generator) -> Floats | No
     bones = turned(to_bones(poses), -heading)
     arms = bones[:, _ARMS]
     speeds = rate * lengths(arms[2:] - arms[:-2]).max(axis=(1, 2)).astype(np.float64) / 2
-    if np.median(speeds) < _BRISK:
+    if np.median(speeds) < _BRISK or held_pose(poses, rate):
         return None
     stops = 1 + rng.choice(len(speeds), _STOPS, p=speeds / speeds.sum())
     pace = rng.uniform(*_SPEEDS) * np.quantile(speeds, 0.9) / rate
@@ -101,3 +108,42 @@ def _arm_keys(rng: np.random.Generator) -> Doubles:
     if count > 1 and rng.random() < _REPEATING:
         return np.tile(keys[:2], (int(rng.integers(2, 4)), 1, 1))
     return keys
+
+
+def impostors(
+    performances: Sequence[Floats], seconds: float, rate: float, rng: np.random.Generator
+) -> list[Take]:
+    """Up to `seconds` of real arm gestures whose arms go astray once they are raised.
+
+    The rest of the body moves as it did, so a model cannot go by how its teacher sways.
+    """
+    made = []
+    while seconds > 0:
+        poses = performances[int(rng.integers(len(performances)))]
+        seconds -= len(poses) / rate
+        if (astray := _impostor(poses, rate, rng)) is not None:
+            made.append(Take(astray, rate))
+    return made
+
+
+def _impostor(poses: Floats, rate: float, rng: np.random.Generator) -> Floats | None:
+    heading, count = headings(poses), len(poses)
+    bones = turned(to_bones(poses), -heading)
+    sizes = lengths(bones)
+    spread = lengths((bones / sizes).std(axis=0))[:, 0]
+    if count < _FEWEST_POSES or spread[_STANCE].max() > _STEADY or spread[_ARMS].max() < _LIVELY:
+        return None
+    if held_pose(poses, rate):
+        return None
+    arms = bones[:, _ARMS] / sizes[:, _ARMS]
+    from_an_end = np.minimum(np.arange(count), np.arange(count)[::-1])
+    blend = np.minimum(from_an_end / min(_RAMP_SECONDS * rate, count / 4), 1, dtype=np.float32)
+    raised = arms[blend == 1]
+    swing = np.maximum(_SWING * lengths(raised.std(axis=0)), _LEAST_SWING)
+    astray = raised.mean(axis=0) + _OFFSET * rng.standard_normal(arms.shape[1:], np.float32)
+    astray = astray + swing * wander(rng, count, rate * rng.uniform(*_SWING_SECONDS), *astray.shape)
+    by_arm = spread[_ARMS].reshape(2, 2).max(axis=1)
+    moving = (by_arm > by_arm.max() / 2).repeat(2)
+    arms += blend[:, None, None] * moving[:, None] * (astray - arms)
+    bones[:, _ARMS] = arms / lengths(arms) * sizes[:, _ARMS]
+    return to_joints(turned(bones, heading))

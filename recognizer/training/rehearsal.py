@@ -19,6 +19,7 @@ from skeleton_drivers import Span
 IGNORED = -1
 
 _PIECE, _LEAD_IN = 8.0, 2.0  # seconds of a long take that are varied together, and their context
+_LEAD_OUT = 0.7  # seconds kept after a performance that is shown again
 _AFTER_ITSELF, _AFTER_ANOTHER, _AFTER_REST = np.cumsum([0.2, 0.15, 0.35])
 _OUT_OF_ORDER = 0.2  # of a stream's actions are also shown apart, lest their order be learned
 _CANDIDATES = 6
@@ -54,6 +55,16 @@ def rehearse(
             seconds -= len(streams[-1].poses) / piece.rate
             if seconds <= 0 and len(streams) >= len(pieces):
                 return streams
+
+
+def encores(takes: Sequence[Take], label: str) -> list[Take]:
+    """The performances of one label, each with just what leads into it and out of it."""
+    return [
+        take if take.cut else cropped(take, span.start - _LEAD_IN, span.end + _LEAD_OUT)
+        for take in takes
+        for span in take.spans
+        if span.label == label
+    ]
 
 
 def _excerpt(take: Take, span: Span) -> Take:

@@ -12,7 +12,6 @@ from pydantic import ValidationError
 from recognizer import methods
 from recognizer.archive import events_in
 from recognizer.core.body import AT_REST
-from recognizer.core.detector import DIP
 from recognizer.core.track import whole_clip
 from recognizer.methods import METHODS
 from recognizer.storage import model_from_bytes, model_to_bytes, save_model
@@ -80,7 +79,7 @@ def test_it_is_silent_on_rest(model, noise):
 def test_scores_are_shares_and_come_often_enough_for_the_detector(model):
     times, rows = scores(model.method, poses_of(model, "wave"))
     assert 0 <= rows.min() <= rows.max() <= 1
-    assert np.diff(times).max() <= DIP
+    assert np.diff(times).max() <= 0.25
 
 
 def test_frame_by_frame_equals_the_whole_window(model):

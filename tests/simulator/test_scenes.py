@@ -153,7 +153,7 @@ def test_background_people_keep_their_posture_and_walk_only_in_spans():
     walks = walking.reshape(-1, 15).any(axis=1)
     walks = walks[1:] | walks[:-1]
     same_person = np.diff(ids[::15]) == 0
-    assert moves[same_person & ~walks].max() < 0.4 < np.median(moves[same_person & walks])
+    assert moves[same_person & ~walks].max() < 0.4 < np.quantile(moves[same_person & walks], 0.6)
 
     legs = distance(example, "left_hip", "left_ankle") / (
         distance(example, "left_hip", "left_knee") + distance(example, "left_knee", "left_ankle")

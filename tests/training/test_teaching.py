@@ -219,3 +219,29 @@ def test_real_streams_of_unseen_people_survive_the_loss_of_half_their_frames(dat
     halved = score(model, [thinned(example, 0.5, seed) for seed, example in enumerate(unseen)])
     assert whole.f1 >= 0.95
     assert halved.f1 > whole.f1 - 0.04
+
+
+@pytest.mark.parametrize("pose", ["t_pose", "raise_hand"])
+def test_a_pose_that_is_held_far_longer_than_in_its_take_is_one_action(pose):
+    example = again([pose])[0]
+    joints, middle = (
+        example.recording.joints,
+        int(15 * (example.spans[0].start + example.spans[0].end)),
+    )
+    swaying = np.tile(joints[middle + np.array([0, 1, 2, 3, 2, 1])], (40, 1, 1))
+    held = np.concatenate([joints[:middle], swaying, joints[middle:]])
+    assert labels(taught(*GESTURES), Recording.of_one_body(held, np.arange(len(held)) / 30)) == [
+        pose
+    ]
+
+
+@pytest.mark.parametrize("movement", ["wave", "raise_hand", "drink"])
+def test_a_movement_that_the_simulator_knows_can_be_taught_under_another_name(movement):
+    model = train([take(movement, "hello")])
+    for example in again([movement] * 2):
+        assert labels(model, example.recording) == ["hello"] * 2
+
+
+def test_a_gesture_is_not_drowned_by_a_long_idle_recording():
+    model = train([take("circle"), idle(900)])
+    assert score(model, again(["circle"] * 2)).f1 == 1

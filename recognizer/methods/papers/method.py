@@ -3,12 +3,16 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from recognizer.core.compiled import Floats
 from recognizer.core.model import Arrays
 from recognizer.methods.papers.classifiers import Classifier, Linear
 from recognizer.methods.papers.encoder import Encoder
 from recognizer.methods.papers.settings import PaperSettings
 from recognizer.methods.papers.window import Window
+
+_RELEASE = 0.7  # scores fall no faster than this for each decision, so a flicker ends no action
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,14 +33,17 @@ class Live:
 class _Stream:
     def __init__(self, window: Window, live: Live) -> None:
         self._window, self._live = window, live
+        self._scores = np.zeros_like(live.least_movement)
 
     def step(self, pose: Floats) -> Floats | None:
         if not self._window.push(pose):
             return None
+        self._scores *= _RELEASE
         possible = self._window.movement >= self._live.least_movement
-        if not possible.any():
-            return self._live.least_movement * 0
-        return self._live.classifier.shares(self._window.code)[:-1] * possible
+        if possible.any():
+            shares = self._live.classifier.shares(self._window.code)[:-1]
+            np.maximum(self._scores, shares * possible, out=self._scores)
+        return self._scores
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -3,7 +3,7 @@
 Library solvers want all features as floats and pass over them dozens of times, which would take
 gigabytes and minutes. A few passes, one example at a time, take a second.
 
-Each step sees a random half of the histograms, so no one part of the body decides alone.
+Each step sees a random third of the histograms, so no one part of the body decides alone.
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +15,7 @@ from recognizer.core.compiled import Bytes, Floats, Ints, finite_kernel
 from recognizer.methods.sparse.method import softmax
 
 _RUNS = 2  # are averaged; fixed, so that the model does not depend on the count of cores
-_SEEN = 0.5
+_SEEN = 0.35
 _MASKS = 1009
 _BIAS_STEP = np.float32(0.1)
 _NEGLIGIBLE = np.float32(0.02)  # smaller errors are saved up, which spares most rows an update

@@ -35,7 +35,7 @@ class SparseSettings(Settings, frozen=True):
     atoms: int = Field(128, ge=8, le=512, description="Atoms in each view's dictionary.")
     effort: float = Field(1, ge=0.1, le=10, description="Scales how much is rehearsed.")
     passes: int = Field(3, ge=1, le=100, description="Passes over the rehearsed streams.")
-    step: float = Field(0.5, gt=0, le=10, description="A smaller one regularises more.")
+    step: float = Field(0.35, gt=0, le=10, description="A smaller one regularises more.")
     threshold: float = Field(0.6, ge=FLOOR, lt=1, description="The least that a label needs.")
 
 

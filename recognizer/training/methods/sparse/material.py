@@ -1,7 +1,7 @@
 """What the stream classifier learns from: rehearsed takes, and movement to stay silent on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +17,10 @@ from skeleton_drivers import InputError, simulator
 _COPIES = 10  # variations on each take, within these bounds on their total seconds:
 _LEAST_A_LABEL, _LEAST, _MOST = 60, 600, 3000
 _GROWTH = 0.7  # background grows more slowly than the takes, which bring their own
-_LIFE, _KNOWN, _DAWDLED, _INVENTED = 0.3, 0.2, 0.15, 0.5  # its seconds for each rehearsed one
+_LIFE, _KNOWN, _DAWDLED, _INVENTED = 0.3, 0.2, 0.15, 0.3  # its seconds for each rehearsed one
+_IMPOSTORS = 0.4  # for a single label; several serve as each other's impostors
+_LEAST_SHARE = 0.1  # a single label's poses for each of background, however long the idle time
+_MOST_ENCORES = 60
 _BACKGROUND_KEPT, _ACTION_KEPT = 0.3, 0.6  # of the poses; neighbours are much alike
 
 
@@ -56,17 +59,44 @@ def material_for(
     performances, _ = lesson.performances(takes)
     near = decoys.dawdles(performances, _DAWDLED * other_seconds, RATE, rng)
     near += decoys.inventions(performances, _INVENTED * other_seconds, RATE, rng)
+    near += decoys.impostors(
+        performances, _IMPOSTORS * other_seconds / len(lesson.labels), RATE, rng
+    )
     if lesson.either_hand:
         near[::2] = [take.mirrored() for take in near[::2]]
     resting = [idler.poses for idler in idlers]
     others += [vary(take, rng, resting) for take in near]
+    others = [replace(take, spans=()) for take in others]
 
-    parts = [rehearsal.targets(take, labels) for take in own]
-    parts += [np.full(len(take.poses), len(labels), np.int32) for take in others]
+    runs = own + others
+    counts = _counts(lesson, _targets(runs, labels))
+    wanted = _LEAST_SHARE * (1 + lesson.either_hand) * counts[-1] / len(lesson.labels) ** _GROWTH
+    for label, count in zip(lesson.labels, counts[lesson.numbers], strict=True):
+        if count < wanted:
+            shown = rehearsal.encores(takes, label)
+            each = max((_targets(shown, [label]) == 0).sum(), 1)
+            copies = min((wanted - count) / each, _MOST_ENCORES / len(shown))
+            more = copies * sum(take.seconds for take in shown)
+            runs += rehearsal.rehearse(shown, more, idlers, lesson.either_hand, rng)
+    targets = _targets(runs, labels)
+    return Material([take.poses for take in runs], targets, _interest(lesson, targets))
+
+
+def _targets(takes: Sequence[Take], labels: Sequence[str]) -> Ints:
+    parts = [rehearsal.targets(take, labels) for take in takes]
     for part in parts:
         part[: WARM_UP - 1] = rehearsal.IGNORED
-    targets = np.concatenate(parts)
-    return Material([take.poses for take in own + others], targets, _interest(lesson, targets))
+    return np.concatenate(parts)
+
+
+def _counts(lesson: Lesson, targets: Ints) -> NDArray[np.intp]:
+    """The poses of each label, and last those of background."""
+    usable = targets[targets != rehearsal.IGNORED]
+    counts = np.bincount(usable, minlength=len(lesson.all_labels) + 1)
+    for label, count in zip(lesson.labels, counts[lesson.numbers], strict=True):
+        if not count:
+            raise InputError(f"the examples of {label!r} are too short to learn from")
+    return counts
 
 
 def _known(labels: Sequence[str], seconds: float, rng: np.random.Generator) -> list[Take]:
@@ -77,11 +107,7 @@ def _known(labels: Sequence[str], seconds: float, rng: np.random.Generator) -> l
 
 def _interest(lesson: Lesson, targets: Ints) -> Doubles:
     """A label with few poses has more of them learned from."""
-    usable = targets != rehearsal.IGNORED
-    counts = np.bincount(targets[usable], minlength=len(lesson.all_labels) + 1)
-    for label, count in zip(lesson.labels, counts[lesson.numbers], strict=True):
-        if not count:
-            raise InputError(f"the examples of {label!r} are too short to learn from")
+    counts = _counts(lesson, targets)
     chances = _ACTION_KEPT * np.maximum(counts[lesson.numbers].mean() / np.maximum(counts, 1), 1)
     chances[-1] = _BACKGROUND_KEPT
-    return np.where(usable, chances[targets], 0.0)
+    return np.where(targets == rehearsal.IGNORED, 0.0, chances[targets])
