@@ -64,7 +64,7 @@ def test_it_classifies_the_shortest_clips(model, length):
 
 
 def test_it_fires_once_for_each_action_in_a_stream(model):
-    stream = perform(["wave", "kick", "kick", "wave"], seed=STRANGER, rest=2)
+    stream = perform(["wave", "kick", "kick", "wave"], seed=STRANGER, rest=3)  # over a window
     score = EventScore.of(match(starts(model, stream.recording), stream.spans))
     assert (score.hits, score.false) == (4, 0)
 
@@ -183,7 +183,7 @@ def test_any_method_is_swapped_in_for_any_other_in_a_running_daemon(trained, tmp
     first = methods.DEFAULT_METHOD
     save_model(trained(first), tmp_path / "first.safetensors")
     puppet, clock = rig.Puppet(), count()
-    kick = perform(["kick"], seed=STRANGER, rest=2).recording
+    kick = perform(["kick"], seed=STRANGER, rest=3)  # over a window.recording
     with closing(rig.Threaded([puppet], tmp_path)) as daemon:
         subscriber = daemon.subscribed("action/")
         for name in METHODS:
