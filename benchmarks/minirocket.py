@@ -8,6 +8,7 @@ Series are (cases, channels, poses).
 
 import pickle
 import sys
+import warnings
 from time import perf_counter
 
 import numpy as np
@@ -53,5 +54,6 @@ def time_decisions(windows, labels):
 
 
 if __name__ == "__main__":
+    warnings.filterwarnings("ignore", "Data seen by")  # the torso is constant, by design
     job, arguments = pickle.load(sys.stdin.buffer)
     pickle.dump(globals()[job](*arguments), sys.stdout.buffer)

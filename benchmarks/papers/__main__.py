@@ -11,7 +11,6 @@ PARTS = {
     "qi": qi.report,
     "ofli": ofli.report,
     "streams": lambda _: live.streams(),
-    "speed": lambda _: live.speed(),
 }
 
 

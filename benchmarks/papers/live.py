@@ -7,8 +7,6 @@ import numpy as np
 
 from benchmarks import common
 from benchmarks.papers import ofli, qi, trials
-from recognizer import Recognizer
-from recognizer.core.recognizer import warm
 from recognizer.methods.papers.coding import sub_volumes, unit_rows
 from recognizer.methods.papers.galleries import gallery_of
 from recognizer.methods.papers.informative import RankedAngles
@@ -16,10 +14,7 @@ from recognizer.methods.papers.settings import SETTINGS, SmijPaperSettings, Spar
 from recognizer.training.evaluation import evaluate
 from recognizer.training.methods.papers.encoders import fit_encoder
 from recognizer.training.train import train
-from skeleton_drivers import STANDARD, Frame
-from skeleton_drivers.simulator import perform
 
-PEOPLE, RATE = 6, 30
 QUERIES = 40
 
 
@@ -31,27 +26,15 @@ def timed(work, inputs):
     return results, 1000 * (time.process_time() - start) / len(inputs)
 
 
-def load(model):
-    """The share of one core that six people take who never rest."""
-    warm(model)
-    joints = perform(["punch", "kick"] * 5, seed=0, rate=RATE, rest=0.1).recording.joints
-    people = np.stack([np.roll(joints, 17 * person, 0) for person in range(PEOPLE)], 1)
-    frames = [Frame(i / RATE, STANDARD, tuple(range(PEOPLE)), p) for i, p in enumerate(people)]
-    return timed(Recognizer(model).push, frames)[1] / 1000 * RATE
-
-
 def stream_row(method):
     examples = common.examples("precog")
-    start = time.process_time()
     model = train([e for e in examples if common.trains(e.person)], method=method)
-    seconds = time.process_time() - start
     score = evaluate(model, [e for e in examples if not common.trains(e.person)]).events()
-    figures = f"{score.f1:.2f}", f"{score.delay:.2f} s", f"{seconds:.0f} s", f"{load(model):.1%}"
-    return f"`{method}`", *figures
+    return f"`{method}`", f"{score.f1:.2f}", f"{score.delay:.2f} s"
 
 
 def streams() -> None:
-    headings = ["Method", "Event F1", "Delay", "Training", "Of a core, for six people at 30 Hz"]
+    headings = ["Method", "Event F1", "Delay"]
     common.table("PRECOG streams", headings, map(stream_row, SETTINGS))
 
 
@@ -127,4 +110,4 @@ def speed() -> None:
         (title, f"{slow:.2f} ms", f"{fast:.2f} ms", f"{slow / fast:.1f}×", agreement)
         for title, slow, fast, agreement in results
     ]
-    common.table("Speed", ["Work", "Plain", "Ours", "Ratio", "Agreement"], rows)
+    common.table("The papers' methods", ["Work", "Plain", "Ours", "Ratio", "Agreement"], rows)

@@ -12,7 +12,7 @@ from recognizer.methods.papers.encoder import Encoder
 from recognizer.methods.papers.settings import PaperSettings
 from recognizer.methods.papers.window import Window
 
-_RELEASE = 0.8  # scores fall no faster than this for each decision, so a flicker ends no action
+_RELEASE = 0.87  # scores fall no faster than this for each decision, so a flicker ends no action
 
 
 @dataclass(frozen=True, slots=True, eq=False)

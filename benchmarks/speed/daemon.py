@@ -1,8 +1,8 @@
-"""Times the daemon as a process: python -m benchmarks.daemon [MODEL]
+"""Times the daemon as a process.
 
 Another process sends PRECOG's recordings on a fixed schedule. A latency runs from when a frame
-was due until this process has decoded a message that the frame caused. Needs RECOGNIZER_DATA, and
-Linux for the CPU and memory figures. A latency of nan means that the machine did not keep up.
+was due until this process has decoded a message that the frame caused. A latency of nan means
+that the machine did not keep up.
 """
 
 import math
@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -30,6 +30,8 @@ import zmq
 from numpy.typing import NDArray
 from websockets.sync.client import connect
 
+from benchmarks.common import data_set
+from benchmarks.speed.rows import Row, spread
 from skeleton_drivers import Frame, Recording
 from skeleton_drivers.files import read_recording
 from skeleton_drivers.wire import encode_frame
@@ -42,20 +44,6 @@ ACTIONS, DECISIONS = "action/", "label/"
 _LEAD_SECONDS = 1.0  # before a trial for the other processes to connect, and after for stragglers
 _ENCODING_SECONDS = 0.001  # for the sender to prepare one person
 _SPIN_SECONDS = 0.0003  # sleep overshoots by less than this
-
-
-class Row(NamedTuple):
-    """`value` is the median where there is a `p99`."""
-
-    work: str
-    unit: str
-    value: float
-    p99: float | None = None
-
-
-def _spread(work: str, seconds: Sequence[float]) -> Row:
-    median, p99 = 1000 * np.percentile(seconds or [math.nan], [50, 99])
-    return Row(f"{work} (n = {len(seconds)})", "ms", float(median), float(p99))
 
 
 @dataclass(frozen=True)
@@ -100,7 +88,7 @@ def _serving(sources: int, model: str, **env: str) -> Iterator[Daemon]:
 
 @cache
 def _performances() -> list[Recording]:
-    paths = sorted(Path(os.environ["RECOGNIZER_DATA"], "precog").rglob("Seq*_[1-4].csv"))
+    paths = sorted(data_set("precog").rglob("Seq*_[1-4].csv"))
     return [read_recording(path) for path in paths]
 
 
@@ -181,7 +169,7 @@ def _crowd_in(daemon: Daemon, start: float, end: float) -> list[float]:
 
 def _train(_: Daemon, start: float, end: float) -> list[float]:
     with tempfile.TemporaryDirectory() as folder:
-        data = Path(os.environ["RECOGNIZER_DATA"], "precog")
+        data = data_set("precog")
         command = [*COMMAND, "train", str(data), "-o", f"{folder}/model.safetensors"]
         with suppress(subprocess.TimeoutExpired):
             while (left := end - perf_counter()) > 0:
@@ -260,8 +248,8 @@ def _few(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
         alone = trial(1, 1, seconds=2 * SECONDS)
         yield Row("CPU, one person, every decision sent", "% of a core", alone.cpu_percent)
         yield Row("resident memory", "MB", daemon.metric("process_resident_memory_bytes") / 1e6)
-        yield _spread("latency, one person", alone.latencies)
-        yield _spread("latency, one sensor of 6", trial(1, 6).latencies)
+        yield spread("latency, one person", alone.latencies)
+        yield spread("latency, one sensor of 6", trial(1, 6).latencies)
         with daemon.client() as client:
             client.put("/models/copy", content=model_to_bytes(load_model(model)))
         for name, meanwhile in {
@@ -271,19 +259,19 @@ def _few(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
             "beside a training": _train,
         }.items():
             result = trial(4, 1, meanwhile=meanwhile)
-            yield _spread(f"latency, 4 sensors of 1, {name}", result.latencies)
+            yield spread(f"latency, 4 sensors of 1, {name}", result.latencies)
             if meanwhile is _swap:
-                yield _spread("a swap", result.meanwhile)
+                yield spread("a swap", result.meanwhile)
 
 
 def _many(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
     with _serving(40, model) as daemon:
         crowd = _trial(pool, daemon, 40, 6, ACTIONS, _poll)
-        yield _spread("latency of starts, 240 people", crowd.latencies)
+        yield spread("latency of starts, 240 people", crowd.latencies)
         yield Row("dropped, 240 people", "frames", crowd.dropped)
         yield Row("CPU, 240 people", "% of a core", crowd.cpu_percent)
         yield Row("memory, 240 people", "MB", daemon.metric("process_resident_memory_bytes") / 1e6)
-        yield _spread("GET /status, 240 people", crowd.meanwhile)
+        yield spread("GET /status, 240 people", crowd.meanwhile)
         flood = _trial(pool, daemon, 40, 60, ACTIONS)
         yield Row("behind at the end, 2400 people", "s", flood.behind)
         yield Row(
@@ -291,20 +279,25 @@ def _many(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
         )
 
 
-def measure(model: str = "everyday") -> Iterator[Row]:
-    """Each row as soon as it is measured."""
+@contextmanager
+def _helpers() -> Iterator[ProcessPoolExecutor]:
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), _performances) as pool:
         for warming in [pool.submit(time.sleep, 1) for _ in range(2)]:
             warming.result()
+        yield pool
+
+
+def one_sensor(model: str) -> Trial:
+    with _helpers() as pool, _serving(1, model) as daemon:
+        return _trial(pool, daemon, 1, 6)
+
+
+def measure(model: str = "everyday") -> Iterator[Row]:
+    """Each row as soon as it is measured."""
+    with _helpers() as pool:
         with _serving(1, model):  # so that everything is compiled
             pass
         yield from _few(pool, model)
         yield from _many(pool, model)
     with tempfile.TemporaryDirectory() as empty, _serving(1, model, NUMBA_CACHE_DIR=empty) as cold:
         yield Row("ready, nothing compiled", "s", cold.ready)
-
-
-if __name__ == "__main__":
-    for row in measure(*sys.argv[1:]):
-        tail = "" if row.p99 is None else f"   p99 {row.p99:.2f}"
-        print(f"{row.work:60} {row.value:8.2f} {row.unit}{tail}", flush=True)

@@ -1,0 +1,72 @@
+"""Times the Python API, beside MiniRocket and beside what the arithmetic alone would take."""
+
+from collections.abc import Callable, Iterable, Iterator
+from statistics import fmean, median
+from time import perf_counter
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.accuracy import peer
+from benchmarks.common import examples, minirocket, trains
+from benchmarks.speed.material import session, single_takes
+from benchmarks.speed.rows import Row, spread
+from recognizer import Recognizer, load_model
+from recognizer.core.model import Model
+from recognizer.core.recognizer import warm
+from recognizer.core.track import whole_clip
+from recognizer.training.train import train
+
+RATE, MINUTES = 15, 5
+
+
+def times(work: Callable, inputs: Iterable) -> list[float]:
+    spent = []
+    for each in inputs:
+        began = perf_counter()
+        work(each)
+        spent.append(perf_counter() - began)
+    return spent
+
+
+def pushes(model: Model, minutes: float = MINUTES) -> list[float]:
+    warm(model)
+    return times(Recognizer(model).push, list(session(minutes, RATE)))
+
+
+def _bare_product(model: Model) -> Iterator[Row]:
+    """One product by BLAS, with as many weights as a decision reads."""
+    encoder, classifier = model.method.encoder, model.method.classifier
+    count = encoder.projection.size + encoder.atoms.size + classifier.weights.size
+    matrix, vector = np.ones((count // 1024, 1024), np.float32), np.ones(1024, np.float32)
+    with threadpool_limits(1):
+        spent = times(matrix.dot, [vector] * 2000)
+    yield spread(f"One BLAS product with as many weights, {count:,}", spent, "µs")
+
+
+def decisions() -> Iterator[Row]:
+    model = load_model("everyday")
+    windows = peer.windows(whole_clip(session(MINUTES, RATE), RATE))
+    theirs, ours = minirocket("time_decisions", windows, len(model.labels)), pushes(model)
+    yield spread("MiniRocket's `transform` and a linear layer", theirs, "µs")
+    yield spread("`Recognizer.push`", ours, "µs")
+    yield Row("MiniRocket's mean over ours", "×", fmean(theirs) / fmean(ours))
+    yield from _bare_product(model)
+    yield spread("`push`, ten times the frames", pushes(model, 10 * MINUTES), "µs")
+    yield spread("`push`, ten times the labels", pushes(train(single_takes(120))), "µs")
+    clips = [example.recording for example in examples("msr-action3d")]
+    model.classify(clips[0])
+    yield spread("`Model.classify`, MSR Action3D", times(model.classify, clips))
+
+
+def training() -> Iterator[Row]:
+    train(single_takes(1))
+    clips = [example for example in examples("msr-action3d") if trains(example.person)]
+    for name, shown, runs in (
+        ("one take", single_takes(1), 3),
+        ("ten single takes", single_takes(10), 3),
+        ("a hundred single takes", single_takes(100), 1),
+        (f"MSR Action3D, {len(clips)} clips", clips, 3),
+        ("ten times those clips", clips * 10, 1),
+    ):
+        yield Row(f"`train`, {name}", "s", median(times(train, [shown] * runs)))
