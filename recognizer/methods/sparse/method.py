@@ -18,9 +18,11 @@ from skeleton_drivers import InputError
 WARM_UP = 3
 """Poses before the first decision: until then the windows hold little but padding."""
 
+CLIP_SHARPNESS = 8.0
+"""Turns the least-squares scores of a clip into shares."""
+
 _MOST_LAG = 120  # a window's counts must fit 16 bits
 _MOST_FEATURES = 2**16
-_CLIP_SHARPNESS = 8.0  # turns least-squares scores into shares
 
 
 class Classifier(NamedTuple):
@@ -107,7 +109,7 @@ class Sparse:
 
     def classify(self, poses: Floats) -> Floats:
         features = np.append(clip_features(self.encoder, poses)[0], np.float32(1))
-        shares: Floats = _CLIP_SHARPNESS * (self.clip_weights @ features)
+        shares: Floats = CLIP_SHARPNESS * (self.clip_weights @ features)
         softmax(shares)
         return shares
 

@@ -24,6 +24,7 @@ _PARTS = {
 }
 # Poses in a patch, the stride between them, and whether only their movement counts.
 _PATCHES = (1, 1, False), (4, 1, True), (4, 2, False), (6, 2, True)
+VIEWS_A_PART = len(_PATCHES)
 _EDGES = 0, 3, 12, 45
 
 _SAMPLES = 3000
