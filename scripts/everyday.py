@@ -43,9 +43,11 @@ CREDITS = [
 SIMULATED_SECONDS = 6000  # of actions, and as many of life without them
 
 # It meets sensors that it has never seen, so it is regularised more and must be surer than usual.
-# Pushing and stepping look like a punch and a kick, while little but a wave looks like a wave.
-SETTINGS = {"effort": 6, "step": 0.2, "threshold": 0.75}
-THRESHOLDS = {"punch": 0.88, "kick": 0.8, "wave": 0.58, "phone": 0.6}
+SETTINGS = {"effort": 6, "step": 0.2, "threshold": 0.8}
+
+# Chosen on the MSR sets and the odd people of UTKinect and CAD-60. Any push looks like a punch.
+THRESHOLDS = {"punch": 0.9, "bend": 0.77, "sit_down": 0.7, "walk": 0.7}
+THRESHOLDS |= {"wave": 0.68, "throw": 0.68, "drink": 0.68, "phone": 0.65}
 
 
 def relabelled(example: Example, labels: Mapping[str, str]) -> Example:

@@ -40,6 +40,9 @@ _JITTER = (
 _WOBBLE_SECONDS, _DRIFT_SECONDS, _GUESS_SECONDS = 0.6, 1.5, 0.3
 
 _LINGERING, _LINGER_SECONDS = 0.4, 4.0  # the chance that a pause is drawn out, and by how much
+_FLICKERING, _FLICKER, _GUESSES = 0.15, 0.15, 4  # its chance, its most metres, and among how many
+_FLICKER_SECONDS = 0.1, 0.6
+_DOUBTED = _LIMBS[_LEFT_ARM], _LIMBS[_RIGHT_ARM], _LIMBS[_LEGS], [*range(body.JOINT_COUNT)]
 _GUESSING = 0.35  # the chance of misplaced legs
 _BORROWING, _HIDING = 0.15, 0.15  # chances for an idle limb, and for idle legs
 _HANGING = -0.55  # an idle limb points at least this far down
@@ -79,12 +82,25 @@ def vary(take: Take, rng: np.random.Generator, idlers: Sequence[Floats] = ()) ->
     bones[:, body.TORSO, ::2] += reach * rng.random() * strayed
 
     poses = (to_joints(bones).reshape(-1, 3) @ _viewpoint(rng, force)).reshape(bones.shape)
+    if rng.random() < _FLICKERING:
+        poses += _flicker(rng, count, take.rate)
     poses += _normal(rng, rng.random(), *poses.shape) * _JITTER
     return replace(take, poses=poses)
 
 
 def _normal(rng: np.random.Generator, deviation: float, *shape: int) -> Floats:
     return np.float32(deviation) * rng.standard_normal(shape, np.float32)
+
+
+def _flicker(rng: np.random.Generator, count: int, rate: float) -> Floats:
+    """(count, 15, 3) metres: a tracker that keeps changing its mind about some part of the body."""
+    part = _DOUBTED[int(rng.integers(len(_DOUBTED)))]
+    guesses = np.zeros((_GUESSES, body.JOINT_COUNT, 3), np.float32)
+    guesses[1:, part] = _normal(rng, 0.7, _GUESSES - 1, 1, 3) + _normal(
+        rng, 0.5, _GUESSES - 1, len(part), 3
+    )
+    changes = np.cumsum(rng.random(count) < 1 / (rate * rng.uniform(*_FLICKER_SECONDS)))
+    return _FLICKER * rng.random() * guesses[rng.integers(_GUESSES, size=count + 1)[changes]]
 
 
 def _retimed(take: Take, rng: np.random.Generator) -> Take:

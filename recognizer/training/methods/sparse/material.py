@@ -17,7 +17,7 @@ from skeleton_drivers import InputError, simulator
 _COPIES = 10  # variations on each take, within these bounds on their total seconds:
 _LEAST_A_LABEL, _LEAST, _MOST = 60, 600, 3000
 _GROWTH = 0.7  # background grows more slowly than the takes, which bring their own
-_LIFE, _KNOWN, _DAWDLED, _INVENTED = 0.3, 0.2, 0.15, 0.3  # its seconds for each rehearsed one
+_LIFE, _KNOWN, _DAWDLED, _INVENTED = 0.6, 0.2, 0.15, 0.3  # its seconds for each rehearsed one
 _IMPOSTORS = 0.4  # for a single label; several serve as each other's impostors
 _LEAST_SHARE = 0.1  # a single label's poses for each of background, however long the idle time
 _MOST_ENCORES = 60
