@@ -4,13 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from recognizer.core.following import Following as Following
-    from recognizer.core.following import Zone as Zone
-    from recognizer.core.model import Model as Model
-    from recognizer.core.recognizer import Recognizer as Recognizer
-    from recognizer.service.subscriber import subscribe as subscribe
-    from recognizer.storage import load_model as load_model
-    from recognizer.storage import save_model as save_model
+    from recognizer.core.following import Following, Zone
+    from recognizer.core.model import Model
+    from recognizer.core.recognizer import Recognizer
+    from recognizer.service.subscriber import subscribe
+    from recognizer.storage import load_model, save_model
 
 # Imported on first use, so that a subscriber or `--help` does not wait for Numba.
 _HOMES = {
@@ -22,6 +20,7 @@ _HOMES = {
     "save_model": "storage",
     "subscribe": "service.subscriber",
 }
+__all__ = ["Following", "Model", "Recognizer", "Zone", "load_model", "save_model", "subscribe"]
 
 
 def __getattr__(name: str) -> Any:

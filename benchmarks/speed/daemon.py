@@ -15,8 +15,8 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
-from contextlib import ExitStack, contextmanager, suppress
+from concurrent.futures import ProcessPoolExecutor, wait
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
@@ -30,7 +30,7 @@ import zmq
 from numpy.typing import NDArray
 from websockets.sync.client import connect
 
-from benchmarks.common import data_set
+from benchmarks.common import data_set, examples
 from benchmarks.speed.rows import Row, spread
 from skeleton_drivers import Frame, Recording
 from skeleton_drivers.files import read_recording
@@ -63,14 +63,17 @@ class Daemon:
         return sum(map(float, re.findall(rf"^{name}\b.* (\S+)$", text, re.MULTILINE)))
 
 
+def _free_addresses(count: int) -> list[str]:
+    with ExitStack() as stack:
+        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
+        return [f"127.0.0.1:{each.getsockname()[1]}" for each in held]
+
+
 @contextmanager
 def _serving(sources: int, model: str, **env: str) -> Iterator[Daemon]:
     with ExitStack() as stack:
-        held = [socket.create_server(("127.0.0.1", 0)) for _ in range(sources + 2)]
-        http, *others = (f"127.0.0.1:{each.getsockname()[1]}" for each in held)
+        http, *others = _free_addresses(sources + 2)
         publish, *addresses = (f"tcp://{each}" for each in others)
-        for each in held:
-            each.close()
         folder = stack.enter_context(tempfile.TemporaryDirectory())
         options = ["--model", model, "--models-dir", folder, "--http", http, "--publish", publish]
         log = stack.enter_context(Path(folder, "log").open("w+"))
@@ -167,13 +170,21 @@ def _crowd_in(daemon: Daemon, start: float, end: float) -> list[float]:
     return []
 
 
+def _train_forever() -> None:
+    from recognizer.service.teaching.child import give_way
+    from recognizer.training.train import train
+
+    give_way()
+    while True:
+        train(examples("precog"))
+
+
 def _train(_: Daemon, start: float, end: float) -> list[float]:
-    with tempfile.TemporaryDirectory() as folder:
-        data = data_set("precog")
-        command = [*COMMAND, "train", str(data), "-o", f"{folder}/model.safetensors"]
-        with suppress(subprocess.TimeoutExpired):
-            while (left := end - perf_counter()) > 0:
-                subprocess.run(command, stdout=subprocess.DEVNULL, timeout=left, check=True)
+    """As the daemon does for its dashboard."""
+    trainer = multiprocessing.get_context("spawn").Process(target=_train_forever)
+    trainer.start()
+    time.sleep(end - perf_counter())
+    trainer.kill()
     return []
 
 
@@ -235,6 +246,36 @@ def _trial(
     return Trial(latencies, spent, 100 * cpu / seconds, dropped, max(last - start - seconds, 0))
 
 
+def _pass_on(source: str, publish: str, count: int) -> None:
+    with (
+        zmq.Context() as context,
+        context.socket(zmq.ROUTER) as inlet,
+        context.socket(zmq.PUB) as outlet,
+    ):
+        inlet.bind(source)
+        outlet.bind(publish)
+        for _ in range(count):
+            outlet.send(inlet.recv_multipart()[1])
+
+
+def _bare_relay(pool: ProcessPoolExecutor, seconds: float) -> list[float]:
+    """The latencies through a process that only passes frames on: the floor of this machine."""
+    source, publish = (f"tcp://{address}" for address in _free_addresses(2))
+    with zmq.Context() as context, context.socket(zmq.SUB) as subscriber:
+        subscriber.subscribe("")
+        subscriber.connect(publish)
+        start, count, latencies = perf_counter() + _LEAD_SECONDS, round(seconds * RATE), []
+        jobs = (
+            pool.submit(_pass_on, source, publish, count),
+            pool.submit(_send, [source], 1, start, seconds),
+        )
+        for _ in range(count):
+            moment = msgpack.unpackb(subscriber.recv())["time"]
+            latencies.append(perf_counter() - start - moment)
+    wait(jobs)
+    return latencies
+
+
 def _few(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
     from recognizer.storage import load_model, model_to_bytes
 
@@ -248,6 +289,7 @@ def _few(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
         alone = trial(1, 1, seconds=2 * SECONDS)
         yield Row("CPU, one person, every decision sent", "% of a core", alone.cpu_percent)
         yield Row("resident memory", "MB", daemon.metric("process_resident_memory_bytes") / 1e6)
+        yield spread("latency of a bare ZeroMQ relay", _bare_relay(pool, 2 * SECONDS))
         yield spread("latency, one person", alone.latencies)
         yield spread("latency, one sensor of 6", trial(1, 6).latencies)
         with daemon.client() as client:

@@ -35,13 +35,13 @@ def pushes(model: Model, minutes: float = MINUTES) -> list[float]:
 
 
 def _bare_product(model: Model) -> Iterator[Row]:
-    """One product by BLAS, with as many weights as a decision reads."""
+    """One product by BLAS, that reads as many bytes of weights as a decision does."""
     encoder, classifier = model.method.encoder, model.method.classifier
-    count = encoder.projection.size + encoder.atoms.size + classifier.weights.size
-    matrix, vector = np.ones((count // 1024, 1024), np.float32), np.ones(1024, np.float32)
+    size = encoder.projection.nbytes + encoder.atoms.nbytes + classifier.weights.nbytes
+    matrix, vector = np.ones((size // 4096, 1024), np.float32), np.ones(1024, np.float32)
     with threadpool_limits(1):
         spent = times(matrix.dot, [vector] * 2000)
-    yield spread(f"One BLAS product with as many weights, {count:,}", spent, "µs")
+    yield spread(f"One BLAS product on as many bytes, {size // 1000} kB", spent, "µs")
 
 
 def decisions() -> Iterator[Row]:

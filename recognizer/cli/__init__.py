@@ -1,5 +1,7 @@
 """The `recognizer` command. Each command imports what it needs when it runs, to start quickly."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -18,6 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
+_YOUNG_OBJECTS = 100_000
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Run": [daemon.demo, daemon.serve, daemon.replay, daemon.listen, daemon.keys],
     "Learn": [learning.train, learning.evaluate, archive.label, archive.classify],
@@ -32,6 +35,9 @@ def main() -> None:
     """Runs a command. A user's mistake is one message on standard error, and exit status 1."""
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe could not hold every label
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Imports make a great many objects and next to no garbage: looking for it costs 0.3 s.
+    gc.set_threshold(_YOUNG_OBJECTS)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="recognizer")
     except InputError as error:

@@ -8,7 +8,6 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from threading import Event
 from typing import TYPE_CHECKING, Annotated
@@ -30,6 +29,7 @@ if TYPE_CHECKING:
     from skeleton_drivers import Source
 
 _SWITCH_SECONDS = 50e-6  # how long a frame may wait for the GIL; Python's own choice is 5 ms
+_YOUNG_OBJECTS = 700  # between collections, so that each is brief
 _SIGNALS = ("SIGINT", "SIGTERM", "SIGBREAK")
 
 
@@ -163,7 +163,6 @@ def _run(
 
     if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every label
         sys.stdout.reconfigure(errors="backslashreplace")
-    _spare_scipy()
     with logging_to_stderr(options.log_level, options.log_json):
         daemon = Daemon(sources, settings, show if printing else None)
         app = create_app(daemon)
@@ -172,17 +171,9 @@ def _run(
                 signal.signal(getattr(signal, name), lambda *_: daemon.stop())
         sys.setswitchinterval(_SWITCH_SECONDS)
         gc.freeze()  # or a full collection would walk all that was imported, for tens of ms
+        gc.set_threshold(_YOUNG_OBJECTS)
         daemon.run(app)
     if failure := daemon.workers.failure:
         print(f"error: {failure}", file=sys.stderr, flush=True)
     if failure or unread.is_set() or not daemon.workers.join(0):
         os._exit(1 if failure else 0)  # a plain exit would wait to flush a pipe that nobody reads
-
-
-def _spare_scipy() -> None:
-    """Numba imports scipy.linalg merely to see if it is there, which is a fifth of the start."""
-    blas = "scipy.linalg.cython_blas"
-    if blas not in sys.modules:
-        sys.modules[blas] = None  # type: ignore[assignment]
-        import_module("numba.np.arraymath")
-        del sys.modules[blas]

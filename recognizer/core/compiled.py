@@ -1,6 +1,8 @@
 """How kernels are compiled, and the array types that they take."""
 
+import sys
 from collections.abc import Callable
+from importlib import import_module
 from typing import TypeVar, cast
 
 import numba
@@ -16,6 +18,18 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 
 # Sums may be reordered so that they vectorise, but NaN keeps its meaning: a missing joint.
 _FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
+
+
+def _spare_scipy() -> None:
+    """Numba imports scipy.linalg merely to see if it is there, which is a tenth of a start."""
+    blas = "scipy.linalg.cython_blas"
+    if blas not in sys.modules:
+        sys.modules[blas] = None  # type: ignore[assignment]
+        import_module("numba.np.arraymath")
+        del sys.modules[blas]
+
+
+_spare_scipy()
 
 
 def kernel(function: _Function) -> _Function:

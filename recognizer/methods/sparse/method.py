@@ -22,21 +22,28 @@ CLIP_SHARPNESS = 8.0
 """Turns the least-squares scores of a clip into shares."""
 
 _MOST_LAG = 120  # a window's counts must fit 16 bits
-_MOST_FEATURES = 2**16
+_MOST_FEATURES = 2**16  # a label's sum must fit 32 bits
 
 
 class Classifier(NamedTuple):
     """Softmax over the labels and, last, the background.
 
     Attributes:
-        weights: (labels + 1, features).
+        weights: (labels + 1, features) in bytes, since reading them is what a decision costs.
+        scales: (labels + 1,) what a weight of 1 is worth.
         bias: (labels + 1,).
         agility: (labels,) the weight of the newest decision in each label's running score.
     """
 
-    weights: Floats
+    weights: NDArray[np.int8]
+    scales: Floats
     bias: Floats
     agility: Floats
+
+    @classmethod
+    def of(cls, weights: Floats, bias: Floats, agility: Floats) -> "Classifier":
+        scales = np.abs(weights).max(axis=1) / 127 + np.float32(1e-30)
+        return cls(np.rint(weights / scales[:, None]).astype(np.int8), scales, bias, agility)
 
 
 class Prototypes(NamedTuple):
@@ -72,10 +79,10 @@ def _step(
     histograms(encoder, state, features)
     shares = classifier.bias.copy()
     for label in range(len(shares)):
-        row, total = classifier.weights[label], np.float32(0)
+        row, total = classifier.weights[label], np.int32(0)
         for index in range(len(features)):
-            total += row[index] * np.float32(features[index])
-        shares[label] += total
+            total = np.int32(total + np.int32(row[index]) * np.int32(features[index]))
+        shares[label] += classifier.scales[label] * total
     softmax(shares)
     for label in range(len(scores)):
         scores[label] += classifier.agility[label] * (shares[label] - scores[label])
@@ -125,7 +132,8 @@ def restore(name: str, label_count: int, settings: dict[str, Any], arrays: Array
     return Sparse(
         encoder,
         Classifier(
-            checked(arrays, "weights", np.float32, (label_count + 1, encoder.features)),
+            checked(arrays, "weights", np.int8, (label_count + 1, encoder.features)),
+            checked(arrays, "scales", np.float32, (label_count + 1,)),
             checked(arrays, "bias", np.float32, (label_count + 1,)),
             checked(arrays, "agility", np.float32, (label_count,), (0, 1)),
         ),

@@ -38,7 +38,7 @@ def main(daemon: Connection) -> None:
     """Does one `Job`: sends `Step`s, and then the model's file or an `InputError`."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the daemon
     Thread(target=_end_with_daemon, daemon=True).start()
-    _lower_priority()
+    give_way()
     with suppress(EOFError, ConnectionError):
         if not daemon.poll():
             _warm_up()
@@ -55,12 +55,16 @@ def _end_with_daemon() -> None:
         os._exit(1)
 
 
-def _lower_priority() -> None:
+def give_way() -> None:
+    """Lets the daemon go first. On Linux even a low priority can hold it up for milliseconds."""
     if sys.platform == "win32":
         kernel32 = ctypes.windll.kernel32
         kernel32.SetPriorityClass(ctypes.c_void_p(kernel32.GetCurrentProcess()), _BELOW_NORMAL)
     else:
         os.nice(max(_NICENESS - os.nice(0), 0))
+    if sys.platform == "linux":
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, cores[1:] or cores)
 
 
 def _warm_up() -> None:

@@ -81,22 +81,22 @@ def _fit(lesson: Lesson, settings: SparseSettings, base: Sparse | None) -> Spars
         means = np.concatenate([old_means, means])
         mean_labels = np.concatenate([old_labels, mean_labels])
         free = np.isin(np.arange(background + 1), lesson.numbers)
-    start = _start(base, background, encoder.features)
+    weights, bias, agility = _start(base, background, encoder.features)
     weights, bias = descend(
         features.reshape(len(features), -1, encoder.atoms.shape[2]),
         targets,
         importance,
-        (start.weights, start.bias),
+        (weights, bias),
         free,
         settings.passes,
         settings.step,
         rng,
     )
-    start.agility[lesson.numbers] = _agility(lesson, takes)
+    agility[lesson.numbers] = _agility(lesson, takes)
 
     lesson.progress("Learning whole clips", 0.85)
     clip_weights, clip_means = fit_clips(encoder, lesson, given, base, rng)
-    classifier = Classifier(weights, bias, start.agility)
+    classifier = Classifier.of(weights, bias, agility)
     return Sparse(encoder, classifier, clip_weights, Prototypes(means, mean_labels, clip_means))
 
 
@@ -106,17 +106,15 @@ def _old_prototypes(base: Sparse, background: int) -> tuple[Bytes, Ints]:
     return means, np.where(was_background, background, labels).astype(np.int32)
 
 
-def _start(base: Sparse | None, labels: int, features: int) -> Classifier:
-    """Zeros, or the base's classifier with each new label as a copy of the background."""
+def _start(base: Sparse | None, labels: int, features: int) -> tuple[Floats, Floats, Floats]:
+    """Weights, bias and agility: zeros, or the base's with new labels as the background."""
     agility = np.zeros(labels, np.float32)
     if base is None:
-        return Classifier(
-            np.zeros((labels + 1, features), "f4"), np.zeros(labels + 1, "f4"), agility
-        )
+        return np.zeros((labels + 1, features), "f4"), np.zeros(labels + 1, "f4"), agility
     old = base.classifier
     rows = np.minimum(np.arange(labels + 1), len(old.agility))
     agility[: len(old.agility)] = old.agility
-    return Classifier(old.weights[rows], old.bias[rows], agility)
+    return old.weights[rows] * old.scales[rows, None], old.bias[rows], agility
 
 
 def _agility(lesson: Lesson, takes: Sequence[Take]) -> Floats:
