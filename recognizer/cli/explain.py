@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from recognizer.cli.files import with_hints
-from recognizer.cli.options import Json
+from recognizer.cli.options import Json, Overwrite
 from recognizer.cli.output import print_json, printable
 from skeleton_drivers import InputError
 from skeleton_drivers.files import NO_HINTS, Hints
@@ -29,9 +29,7 @@ def explain(
     ] = None,
     top: Annotated[int, typer.Option(min=1, max=_MOST_RANKS, help="Ranks to show.")] = 3,
     segment: Annotated[float, typer.Option(help="Seconds over which joints are ranked.")] = 0.2,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace the output if it exists.")
-    ] = False,
+    overwrite: Overwrite = False,
     json: Json = False,
     hints: Hints = NO_HINTS,
 ) -> None:

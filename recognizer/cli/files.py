@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from recognizer.cli.options import Json
+from recognizer.cli.options import Json, Overwrite
 from recognizer.cli.output import print_json
 from skeleton_drivers import InputError
 from skeleton_drivers.files import NO_HINTS, Hints
@@ -116,9 +116,7 @@ def _plain(value: object) -> str:
 def convert(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A recording in any format.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A .csv or .skel file to write.")],
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace the output if it exists.")
-    ] = False,
+    overwrite: Overwrite = False,
     json: Json = False,
     hints: Hints = NO_HINTS,
 ) -> None:

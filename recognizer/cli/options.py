@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 _WHO = "Who is followed"
 
+Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 ModelName = Annotated[
     str, typer.Option("--model", metavar="M", help="A model's file, or the name of a shipped one.")

@@ -12,6 +12,7 @@ from typing import Annotated
 
 import typer
 
+from recognizer.cli.options import Overwrite
 from skeleton_drivers import Frame, InputError, Replay, SkelWriter, Source, open_source
 from skeleton_drivers.opening import is_live
 
@@ -39,7 +40,7 @@ def record(
     seconds: Annotated[
         float | None, typer.Option(min=0, help="Stop this long after the first frame.")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
+    overwrite: Overwrite = False,
     keys: Keys = None,
     insecure: Insecure = False,
 ) -> None:

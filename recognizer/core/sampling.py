@@ -6,7 +6,8 @@ from recognizer.core.compiled import Doubles, Floats
 
 
 def sampled(values: Floats, places: Doubles) -> Floats:
-    """`values` at fractional `places` along their first axis."""
+    """`values` at fractional `places` along their first axis. Beyond either end they stay."""
+    places = places.clip(0, len(values) - 1)
     before = places.astype(np.intp)
     share = (places - before).astype(np.float32).reshape(-1, *[1] * (values.ndim - 1))
     start: Floats = values[before]

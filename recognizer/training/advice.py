@@ -20,6 +20,7 @@ from skeleton_drivers import Span
 _ENOUGH = 3  # takes of a label, before one can stand out
 _LENGTH_RATIO = 3.0
 _STRANGE = 2.5  # times the usual distance from a take to its label's nearest other take
+_FEW, _UNLIKE = 5, 5.0  # so few takes by one person lie within this distance of another
 _OUTLINE_POSES = 10
 _COMPARED = 200  # takes of each label
 _TRIED, _TRIED_SECONDS = 5, 6.0  # takes of each label that are played to the model, and how far
@@ -85,10 +86,11 @@ def _outliers(group: Sequence[_Performance], either_hand: bool) -> Iterator[str]
         for index, outline in enumerate(outlines)
     ]
     usual_gap, usual = np.median(gaps), float(np.median([each.seconds for each in group]))
+    lone = len(group) <= _FEW and len({each.take.person for each in group}) == 1
     for each, gap in zip(group, gaps, strict=True):
         if not usual / _LENGTH_RATIO <= each.seconds <= usual * _LENGTH_RATIO:
             yield f"{each} lasts {each.seconds:.1f} s, but its other takes about {usual:.1f} s"
-        elif gap > _STRANGE * usual_gap > 0:
+        elif gap > _STRANGE * usual_gap > 0 or (lone and gap > _UNLIKE):
             yield f"{each} is unlike the other takes of that label"
 
 

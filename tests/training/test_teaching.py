@@ -149,6 +149,12 @@ def test_odd_takes_are_named():
     assert not any(f"circle-{at}.csv" in warning for at in range(4) for warning in warnings)
 
 
+def test_takes_that_all_differ_are_named():
+    examples = [take(movement, "mine") for movement in ("t_pose", "squat", "raise_hand")]
+    warnings = train(examples, settings=QUICK).about["warnings"]
+    assert sum("is unlike" in warning for warning in warnings) == len(examples), warnings
+
+
 def test_gestures_that_are_confused_are_named():
     examples = [take("circle", "one"), take("circle", "two", speed=1.05), take("squat")]
     warnings = train(examples).about["warnings"]

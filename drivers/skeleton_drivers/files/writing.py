@@ -26,6 +26,8 @@ def _replacing(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{os.getpid()}.{path.name}")
     try:
         yield draft
+        with draft.open("rb+") as file:  # or a power cut could leave an empty file in its place
+            os.fsync(file.fileno())
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

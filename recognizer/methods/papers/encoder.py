@@ -6,8 +6,9 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from recognizer.core.compiled import Doubles, Floats
+from recognizer.core.compiled import Floats
 from recognizer.core.model import Arrays
+from recognizer.core.sampling import sampled
 
 Code = NDArray[Any]
 
@@ -38,16 +39,6 @@ class Encoder(ABC):
         return {}
 
 
-def interpolated(series: Floats, times: Doubles) -> Floats:
-    """`series` at `times`, which count its rows. Beyond either end it stands still."""
-    times = times.clip(0, len(series) - 1)
-    before = times.astype(np.intp)
-    after = np.minimum(before + 1, len(series) - 1)
-    share = (times - before).astype(np.float32).reshape(-1, *[1] * (series.ndim - 1))
-    values: Floats = series[before] + share * (series[after] - series[before])
-    return values
-
-
 def stretched(series: Floats, length: int) -> Floats:
     """`series` at `length` evenly spaced times, from its first row to its last."""
-    return interpolated(series, np.linspace(0, len(series) - 1, length))
+    return sampled(series, np.linspace(0, len(series) - 1, length))

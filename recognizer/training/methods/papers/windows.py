@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recognizer.core.compiled import Floats
-from recognizer.methods.papers.encoder import interpolated
+from recognizer.core.sampling import sampled
 from recognizer.training.lesson import Take
 from recognizer.training.rehearsal import targets
 
@@ -27,7 +27,7 @@ class Moment:
         """The poses up to this moment, at `rate`: fewer than `most` where the take begins."""
         step = self.take.rate / rate
         count = min(max(int(self.end / step) + 1, fewest), most)
-        return interpolated(self.take.poses, self.end - step * np.arange(count)[::-1])
+        return sampled(self.take.poses, self.end - step * np.arange(count)[::-1])
 
 
 def _later(take: Take, labels: Sequence[str]) -> Take:
