@@ -6,6 +6,7 @@ DATA is a folder that holds the data sets KARD and PRECOG, as `kard` and `precog
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +16,11 @@ from recognizer.core.model import Model
 from recognizer.methods.sparse.posture import RATE
 from recognizer.storage import SHIPPED, save_model
 from recognizer.training import life
+from recognizer.training.augment import vary
 from recognizer.training.lesson import Progress, no_progress
+from recognizer.training.thresholds import scores_of
 from recognizer.training.train import train
-from skeleton_drivers import Example, simulator
+from skeleton_drivers import Example, Recording, simulator
 from skeleton_drivers.examples import BACKGROUND, UNSURE
 from skeleton_drivers.files import read_examples
 
@@ -41,6 +44,7 @@ CREDITS = [
     "PRECOG, by David Jardim (2016), MIT licence",
 ]
 SIMULATED_SECONDS = 6000  # of actions, and as many of life without them
+SEARCHED_SECONDS, SCENES_A_LABEL = 40_000, 50
 
 # It meets sensors that it has never seen, so it is regularised more and must be surer than usual.
 SETTINGS = {"effort": 6, "step": 0.2, "threshold": 0.8}
@@ -65,19 +69,33 @@ def real_examples(data: Path) -> list[Example]:
     return [relabelled(example, LABELS) for example in found]
 
 
+def nearest_misses(model: Model, rng: np.random.Generator) -> list[Example]:
+    """Of much simulated life, the scenes in which `model` comes nearest to each false event."""
+    scenes = life.as_takes(life.scenes(SEARCHED_SECONDS, RATE, rng), RATE)
+    takes = [vary(take, rng) for take in scenes]
+    count = len(model.labels)
+    peaks = np.array([scores_of(model.method, t, count)[1].max(axis=0, initial=0) for t in takes])
+    peaks = np.delete(peaks, model.labels.index("walk"), axis=1)  # which life does hold
+    return [
+        Example(
+            Recording.of_one_body(takes[at].poses, np.arange(len(takes[at].poses)) / RATE),
+            spans=takes[at].spans,
+        )
+        for at in np.unique(np.argsort(-peaks, axis=0)[:SCENES_A_LABEL])
+    ]
+
+
 def build(real: list[Example], seed: int = 0, progress: Progress = no_progress) -> Model:
+    """Trains twice: the second time also on what nearly fooled the first model."""
     rng = np.random.default_rng(seed)
     simulated = life.performances(simulator.ACTIONS, SIMULATED_SECONDS, RATE, rng)
     simulated += life.scenes(SIMULATED_SECONDS, RATE, rng)
-    model = train(
-        real + simulated,
-        name=NAME,
-        seed=seed,
-        either_hand=True,
-        settings=SETTINGS,
-        progress=progress,
+    fit = partial(
+        train, name=NAME, seed=seed, either_hand=True, settings=SETTINGS, progress=progress
     )
-    about = {**model.about, "credits": CREDITS, "simulated_seconds": 2 * SIMULATED_SECONDS}
+    simulated += nearest_misses(fit(real + simulated), rng)
+    model = fit(real + simulated)
+    about = {**model.about, "credits": CREDITS}
     about["warnings"] = []  # they name the builder's own files
     thresholds = dict(zip(model.labels, model.thresholds, strict=True)) | THRESHOLDS
     return replace(model, thresholds=tuple(thresholds.values()), about=about)

@@ -105,6 +105,7 @@ def report_shipped(options: argparse.Namespace) -> None:
     table("The shipped model", _headings(options), rows)
     result = without_walks(evaluate(shipped(0), odd(tests) if options.development else tests))
     table("Its labels on UTKinect", *figure_table(result))
+    table("And on the MSR sets", *figure_table(evaluate(shipped(0), trials.msr_for_shipped())))
 
 
 def _same(result: Evaluation) -> Evaluation:

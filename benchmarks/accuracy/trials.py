@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from benchmarks.common import examples, trains
 from scripts.everyday import relabelled
-from skeleton_drivers import Example
+from skeleton_drivers import Example, Span
 from skeleton_drivers.examples import BACKGROUND
 
 Fold = tuple[list[Example], list[Example]]
@@ -20,6 +20,16 @@ UTKINECT = {
     "waveHands": "wave_both",
     "clapHands": "clap",
     "throw": "throw",
+}
+MSR = {
+    **dict.fromkeys(["high_arm_wave", "horizontal_arm_wave"], "wave"),
+    **dict.fromkeys(["forward_punch", "side_boxing"], "punch"),
+    **dict.fromkeys(["forward_kick", "side_kick"], "kick"),
+    **{name: name for name in ("bend", "drink", "walk", "sit_down", "stand_up")},
+    "two_hand_wave": "wave_both",
+    "hand_clap": "clap",
+    "high_throw": "throw",
+    "call_on_cellphone": "phone",
 }
 QUIET = "still", "writing", "talking_on_couch", "relaxing", "cooking", "working"
 
@@ -72,6 +82,15 @@ def clips(development: bool) -> list[Trial]:
 
 def utkinect_for_shipped() -> list[Example]:
     return [relabelled(example, UTKINECT) for example in examples("utkinect")]
+
+
+def msr_for_shipped() -> list[Example]:
+    """Each clip of a known action, as a stream that holds it once."""
+    return [
+        replace(clip, label=None, spans=(Span(MSR[clip.label], 0, clip.recording.seconds),))
+        for clip in examples("msr-action3d") + examples("msr-daily")
+        if clip.label in MSR
+    ]
 
 
 def quiet_life() -> list[Example]:

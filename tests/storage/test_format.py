@@ -121,7 +121,8 @@ def test_each_array_must_be_there_with_its_type_axes_and_sane_numbers(small):
     for name, array in arrays.items():
         assert name in refusal(packed(description, {k: v for k, v in arrays.items() if k != name}))
         wrong = [array.astype(np.complex64), array[None], array[:0], array.flat[0]]
-        for value in {"f": [np.nan, np.inf], "i": [-1, 2**31 - 1]}.get(array.dtype.kind, []):
+        indices = [-1, 2**31 - 1] if array.dtype == np.int32 else []
+        for value in [np.nan, np.inf] if array.dtype.kind == "f" else indices:
             wrong.append(array.copy())
             wrong[-1].flat[-1] = value
         for each in wrong:
