@@ -1,5 +1,7 @@
 """Recordings together with what is done in them."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from skeleton_drivers.errors import InputError
@@ -23,6 +25,16 @@ def check_label(label: str) -> str:
             f"the label {label!r} may hold no '/', no control character and no space at either end"
         )
     return label
+
+
+def spelt_as(label: str, known: Sequence[str]) -> str:
+    """The `known` label that differs only by letter case or between its words, else `label`."""
+
+    def plain(name: str) -> str:
+        return re.sub(r"[ _-]+", " ", name.casefold())
+
+    alike = (name for name in known if plain(name) == plain(label))
+    return label if label in known else next(alike, label)
 
 
 @dataclass(frozen=True, slots=True)

@@ -141,15 +141,14 @@ class DaemonOptions:
 
     def settings(self, *, trial: bool) -> "Settings":
         """A `trial`, which a demo or a replay is, leaves the default folder's memory alone."""
-        from platformdirs import user_data_path
-
         from recognizer.service.settings import Settings
+        from recognizer.storage.files import models_folder
         from skeleton_drivers.security import Security
 
         return Settings(
             publish=self.publish,
             http=self.http,
-            models_dir=self.models_dir or user_data_path("skeleton-recognizer", False) / "models",
+            models_dir=self.models_dir or models_folder(),
             remember=self.models_dir is not None or not trial,
             model=self.model,
             sensitivity=self.sensitivity,

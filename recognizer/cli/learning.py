@@ -175,12 +175,12 @@ def _examples(labels: Path, people: str | None, hints: Hints) -> list[Example]:
     examples = read_examples(labels, hints)
     if people is None:
         return examples
-    wanted = {person.strip() for person in people.split(",")}
+    wanted = {person.strip().casefold() for person in people.split(",")}
     known = {example.person for example in examples if example.person is not None}
-    if missing := sorted(wanted - known):
+    if missing := sorted(wanted - {person.casefold() for person in known}):
         listed = ", ".join(sorted(known)) or "no people"
         raise InputError(f"{labels} has no person {missing[0]!r}; it names {listed}")
-    return [example for example in examples if example.person in wanted]
+    return [example for example in examples if (example.person or "").casefold() in wanted]
 
 
 def _settings(assignments: list[str] | None) -> dict[str, str]:

@@ -14,7 +14,7 @@ _WHO = "Who is followed"
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the output if it exists.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON Lines.")]
 ModelName = Annotated[
-    str, typer.Option("--model", metavar="M", help="A model's file, or the name of a shipped one.")
+    str, typer.Option("--model", metavar="M", help="A file, or a shipped or uploaded model's name.")
 ]
 Sensitivity = Annotated[
     float, typer.Option(min=0, max=1, help="Higher fires more readily; 0.5 is as trained.")

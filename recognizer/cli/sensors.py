@@ -53,6 +53,7 @@ def record(
         raise InputError(f"{output} is the source itself; choose another name")
     if output.exists() and not overwrite:
         raise InputError(f"{output} already exists; choose another name, or give --overwrite")
+    output.parent.mkdir(parents=True, exist_ok=True)
     with (
         closing(open_source(source, security=Security(keys, insecure))) as opened,
         SkelWriter(output, overwrite=overwrite) as writer,

@@ -5,6 +5,8 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
+from platformdirs import user_data_path
+
 import skeleton_models
 from recognizer.core.model import Model
 from recognizer.storage.format import MAX_MODEL_BYTES, model_from_bytes, model_to_bytes
@@ -16,14 +18,18 @@ SHIPPED = {name: skeleton_models.FOLDER / f"{name}{SUFFIX}" for name in skeleton
 """The path of each model that comes with the package."""
 
 
+def models_folder() -> Path:
+    """Where the daemon keeps models, unless it is told otherwise."""
+    given = os.environ.get("RECOGNIZER_MODELS_DIR")
+    return Path(given) if given else user_data_path("skeleton-recognizer", False) / "models"
+
+
 def load_model(
     model: str | os.PathLike[str] = skeleton_models.DEFAULT, folder: Path | None = None
 ) -> Model:
-    """Loads a file, with or without its suffix; else a name in `folder`; else a shipped model."""
-    given = os.fspath(model)
-    paths = [Path(given), Path(given + SUFFIX)]
-    if folder is not None:
-        paths.append(folder / (given + SUFFIX))
+    """A file, with or without its suffix; else a name in the models folder; else shipped."""
+    given, folder = os.fspath(model), folder or models_folder()
+    paths = [Path(given), Path(given + SUFFIX), folder / (given + SUFFIX)]
     if given in SHIPPED:
         paths.append(SHIPPED[given])
     for path in paths:
@@ -31,7 +37,7 @@ def load_model(
             with path.open("rb") as file:
                 data = file.read(min(path.stat().st_size, MAX_MODEL_BYTES + 1))
             return model_from_bytes(data, path.name.removesuffix(SUFFIX))
-    names = [*SHIPPED, *(path.stem for path in (folder.glob(f"*{SUFFIX}") if folder else ()))]
+    names = [*SHIPPED, *(path.stem for path in sorted(folder.glob(f"*{SUFFIX}")))]
     raise InputError(f"there is no model {given!r}: give a file, or one of {', '.join(names)}")
 
 

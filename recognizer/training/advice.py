@@ -16,7 +16,9 @@ from recognizer.training.cutting import cropped, trimmed
 from recognizer.training.lesson import Lesson, Take
 from recognizer.training.thresholds import scores_of
 from skeleton_drivers import Span
+from skeleton_drivers.examples import BACKGROUND
 
+_LIKE_BACKGROUND = {"idle", "background", "nothing", "rest", "neutral", "other"}
 _ENOUGH = 3  # takes of a label, before one can stand out
 _LENGTH_RATIO = 3.0
 _STRANGE = 2.5  # times the usual distance from a take to its label's nearest other take
@@ -48,7 +50,12 @@ def advise(model: Model, lesson: Lesson) -> list[str]:
         take = trimmed(given) if given.cut else given
         for span in take.spans:
             groups.get(span.label, []).append(_Performance(take, span))
-    found = [*_trial(model, groups)]
+    found = [
+        f"{label!r} is learned as an action; call it {BACKGROUND!r} if it should cause no event"
+        for label in lesson.labels
+        if label.casefold() in _LIKE_BACKGROUND
+    ]
+    found += _trial(model, groups)
     for group in groups.values():
         if len(group) >= _ENOUGH:
             found += _outliers(group, lesson.either_hand)

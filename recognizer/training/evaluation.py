@@ -9,7 +9,7 @@ from recognizer.archive import ALONE, Workers, events_in
 from recognizer.core.detector import DEFAULT_SENSITIVITY
 from recognizer.core.events import ActionStart
 from recognizer.core.model import Model
-from recognizer.training.lesson import Progress, labels_of, no_progress
+from recognizer.training.lesson import Progress, labels_of, no_progress, respelt
 from recognizer.training.scoring import EventScore, Outcome, covers, match
 from skeleton_drivers import Example, InputError
 from skeleton_drivers.examples import BACKGROUND, UNSURE
@@ -33,11 +33,13 @@ class StreamResult:
     def confusions(self) -> Iterator[tuple[str, str]]:
         """True and given labels. A false event during a missed action is one mistake, not two."""
         missed = [each.truth for each in self.outcomes if each.truth and each.time is None]
+        hit = [each.truth for each in self.outcomes if each.truth and each.time is not None]
         for outcome in self.outcomes:
             if outcome.time is None:
                 continue
-            truth = outcome.truth or next((s for s in missed if covers(s, outcome.time)), None)
-            if truth and not outcome.truth:
+            others = (span for span in (*missed, *hit) if span.label != outcome.label)
+            truth = outcome.truth or next((s for s in others if covers(s, outcome.time)), None)
+            if truth and not outcome.truth and truth in missed:
                 missed.remove(truth)
             yield truth.label if truth else BACKGROUND, outcome.label
         yield from ((span.label, BACKGROUND) for span in missed)
@@ -80,7 +82,8 @@ class Evaluation:
             found |= {"hits": score.hits, "false": score.false, "missed": score.missed}
             found["precision"] = score.precision if score.hits + score.false else None
             found["recall"] = score.recall if score.hits + score.missed else None
-            found |= {"f1": score.f1, "delay": score.delay}
+            found["f1"] = score.f1 if score.hits + score.false + score.missed else None
+            found["delay"] = score.delay
             found["false_per_minute"] = score.false / self.minutes if self.minutes else None
         return found
 
@@ -124,7 +127,7 @@ def evaluate(
     workers: Workers = ALONE,
     progress: Progress = no_progress,
 ) -> Evaluation:
-    results = []
+    results, examples = [], respelt(examples, model.labels)
     for result in workers.map(partial(_result, model, model.labels, sensitivity), examples):
         results.append(result)
         progress("Evaluating", len(results) / len(examples))

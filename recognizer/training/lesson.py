@@ -11,7 +11,7 @@ from recognizer.core.compiled import Floats
 from recognizer.core.model import Method, Model
 from recognizer.core.track import performer, whole_clip
 from skeleton_drivers import Example, InputError, Span
-from skeleton_drivers.examples import BACKGROUND, UNSURE, check_label
+from skeleton_drivers.examples import BACKGROUND, UNSURE, check_label, spelt_as
 
 Progress = Callable[[str, float], None]
 """Is told a stage's name and the fraction of all work that is done."""
@@ -73,6 +73,19 @@ def takes_of(example: Example, rate: float) -> list[Take]:
         )
         takes.append(Take(stretch.poses, rate, spans, False, example.person, source, stretch.start))
     return takes
+
+
+def respelt(examples: Sequence[Example], known: Sequence[str]) -> list[Example]:
+    """With labels as a model that knows those spells them."""
+    names = {label: spelt_as(label, known) for label in labels_of(examples)}
+    return [
+        replace(
+            example,
+            label=example.label and names.get(example.label, example.label),
+            spans=tuple(replace(s, label=names.get(s.label, s.label)) for s in example.spans),
+        )
+        for example in examples
+    ]
 
 
 def labels_of(examples: Sequence[Example]) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ from importlib import import_module
 from recognizer.core.model import MAX_LABELS, Model
 from recognizer.methods import DEFAULT_METHOD, method_module
 from recognizer.training.advice import advise
-from recognizer.training.lesson import Fitted, Lesson, Progress, labels_of, no_progress
+from recognizer.training.lesson import Fitted, Lesson, Progress, labels_of, no_progress, respelt
 from recognizer.training.thresholds import HOUR, hold_out_idle, quietened
 from skeleton_drivers import Example, InputError
 from skeleton_drivers.examples import BACKGROUND
@@ -35,6 +35,8 @@ def train(
         settings: The method's own parameters.
     """
     trainer = import_module(f"recognizer.training.methods.{method_module(method)}")
+    if extend:
+        examples = respelt(examples, extend.labels)
     idle = [example for example in examples if example.label == BACKGROUND]
     shown, unseen = hold_out_idle(examples) if max_false_per_hour is not None else (examples, [])
     lesson = Lesson(shown, labels_of(examples), either_hand, seed, progress, extend)

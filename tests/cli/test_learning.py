@@ -123,3 +123,27 @@ def test_the_report_lists_wrong_clips_and_unknown_labels(run, studio, tmp_path):
     at = texts.index(str(studio / "clips" / "wave" / "ada.csv"))
     assert texts[at + 1 : at + 3] == ["kick", "wave"]
     assert f"Not in the model, so counted as background: {MARKUP}." in texts
+
+
+def test_labels_and_people_match_whatever_their_letter_case(run, studio, tmp_path):
+    typed = studio / "typed.csv"
+    text = (studio / "streams.csv").read_text()
+    typed.write_text(
+        text.replace("wave", "Wave").replace("kick", "KICK").replace("bend", "Sit Down")
+    )
+    (figures,) = run("evaluate typed.csv --json --people ADA").records
+    assert (figures["labels"]["wave"]["hits"], figures["labels"]["sit_down"]["missed"]) == (1, 1)
+    words = "train typed.csv --extend everyday --set effort=0.1 --json -o"
+    (extended,) = run(words, tmp_path / "more").records
+    assert extended["labels"] == run("inspect everyday --json").records[0]["labels"]
+
+
+def test_a_model_in_the_models_folder_is_found_by_name(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("RECOGNIZER_MODELS_DIR", str(tmp_path))
+    assert run("train clips --set effort=0.1 -o", tmp_path / "taught-1").status == 0
+    assert run("label ada.csv --model taught-1 --json").records[0]["model"] == "taught-1"
+    assert run("inspect taught-1 --json").records[0]["labels"] == ["bend", "kick", "wave"]
+
+
+def test_the_version_is_printed(run):
+    assert run("--version").out.count(".") == 2

@@ -31,11 +31,11 @@ def run(*arguments):
 
 
 def test_record_stops_after_the_given_time(tmp_path):
-    status, said = run("record", "simulated", "-o", tmp_path / "a.skel", "--seconds", 0.5)
+    status, said = run("record", "simulated", "-o", tmp_path / "new/a.skel", "--seconds", 0.5)
     assert status == 0
     assert "15 frames recorded" in said
     expected = islice(open_source("simulated"), 15)
-    assert list(map(content, read_skel(tmp_path / "a.skel"))) == list(map(content, expected))
+    assert list(map(content, read_skel(tmp_path / "new/a.skel"))) == list(map(content, expected))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")

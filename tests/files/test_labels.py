@@ -114,3 +114,18 @@ def test_each_subfolder_is_a_label(tmp_path):
 def test_an_empty_folder_says_what_was_expected(tmp_path):
     with pytest.raises(InputError, match="a subfolder of clips for each label"):
         read_examples(tmp_path)
+
+
+def test_no_take_is_passed_over_for_its_name(tmp_path):
+    for name in "notes_1.csv", "take":
+        write_csv(tmp_path / "wave" / name, movement())
+    assert len(read_examples(tmp_path)) == 2
+
+
+def test_a_subfolder_that_the_labels_file_never_names_is_pointed_out(tmp_path):
+    for name in "a.csv", "circle/1.csv":
+        write_csv(tmp_path / name, movement())
+    (tmp_path / "labels.csv").write_text("file,label\na.csv,wave\n")
+    with pytest.raises(InputError, match=r"names no file in .*circle"):
+        read_examples(tmp_path)
+    assert len(read_examples(tmp_path / "labels.csv")) == 1

@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from recognizer import load_model
@@ -18,12 +19,9 @@ def answers(model):
     """What it makes of a simulated wave and kick."""
     visit = read_recording(FIXTURES / "visit-v1.skel")
     decisions = only("label", events(model, visit, decisions=True))
-    peaks = [max(each.scores[label] for each in decisions) for label in model.labels]
-    means = [
-        sum(each.scores[label] for each in decisions) / len(decisions) for label in model.labels
-    ]
+    scores = np.array([[*decision.scores.values()] for decision in decisions])
     label, confidence = model.classify(visit.part(0, len(visit) // 2))
-    return [*peaks, *means, confidence, model.labels.index(label)]
+    return [*scores.max(axis=0), *scores.mean(axis=0), confidence, model.labels.index(label)]
 
 
 @pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))

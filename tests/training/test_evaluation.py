@@ -100,3 +100,12 @@ def test_an_action_that_only_the_held_out_person_did_counts_against_the_score():
 def test_holding_people_out_needs_two():
     with pytest.raises(InputError, match="at least two people; found 1"):
         evaluate_by_person(lambda examples: model(), [clip("left", "ada"), clip("left")])
+
+
+def test_silence_where_nothing_is_done_has_no_f1():
+    assert evaluate(model(), [stream("...")]).figures()["f1"] is None
+
+
+def test_a_false_event_during_a_hit_action_is_a_confusion_of_it():
+    result = evaluate(model(), [stream(".lr...", ("left", 0.3, 1.5))])
+    assert result.confusion() == {("left", "left"): 1, ("left", "right"): 1}

@@ -251,3 +251,8 @@ def test_a_movement_that_the_simulator_knows_can_be_taught_under_another_name(mo
 def test_a_gesture_is_not_drowned_by_a_long_idle_recording():
     model = train([take("circle"), idle(900)])
     assert score(model, again(["circle"] * 2)).f1 == 1
+
+
+def test_a_label_that_may_mean_background_is_pointed_out():
+    model = train([take("circle"), replace(idle(5), label="Idle")], settings=QUICK)
+    assert "'Idle' is learned as an action" in model.about["warnings"][0]

@@ -9,7 +9,8 @@ from skeleton_drivers.files.hints import NO_HINTS, Hints
 from skeleton_drivers.files.labels import one_spelling, peopled_recording, read_labels, tidy
 
 _SUFFIXES = (".skel", ".csv", ".tsv", ".txt", ".json", ".skeleton", ".bvh", ".amc")
-_NOT_DATA = (".", "__", "~$", "readme", "licen", "notes")  # how such names start
+_HIDDEN = (".", "__", "~$")  # how such names start
+_NOT_DATA = ("readme", "license", "licence", "notes")
 
 
 def read_examples(path: str | Path, hints: Hints = NO_HINTS) -> list[Example]:
@@ -18,7 +19,7 @@ def read_examples(path: str | Path, hints: Hints = NO_HINTS) -> list[Example]:
     if not path.is_dir():
         return read_labels(path, hints)
     if (path / "labels.csv").is_file():
-        return read_labels(path / "labels.csv", hints)
+        return _read_listed(path, hints)
     examples = read_dataset(path, hints) or _read_subfolders(path, hints)
     if not examples:
         raise InputError(
@@ -28,23 +29,41 @@ def read_examples(path: str | Path, hints: Hints = NO_HINTS) -> list[Example]:
     return examples
 
 
-def _read_subfolders(folder: Path, hints: Hints) -> list[Example]:
-    subfolders = [
+def _subfolders(folder: Path) -> list[Path]:
+    return [p for p in sorted(folder.iterdir()) if p.is_dir() and not p.name.startswith(_HIDDEN)]
+
+
+def _clips(folder: Path) -> list[Path]:
+    return [
         path
-        for path in sorted(folder.iterdir())
-        if path.is_dir() and not path.name.startswith((".", "__"))
+        for path in sorted(folder.rglob("*"))
+        if path.suffix.lower() in ("", *_SUFFIXES)
+        and path.is_file()
+        and path.stem.lower() not in _NOT_DATA
+        and not any(part.startswith(_HIDDEN) for part in path.relative_to(folder).parts)
     ]
+
+
+def _read_listed(folder: Path, hints: Hints) -> list[Example]:
+    """A subfolder of clips that the labels file never names may be meant as a label."""
+    examples = read_labels(folder / "labels.csv", hints)
+    listed = {Path(example.recording.source).resolve() for example in examples}
+    for subfolder in _subfolders(folder):
+        if (clips := _clips(subfolder)) and listed.isdisjoint(map(Path.resolve, clips)):
+            raise InputError(
+                f"{folder / 'labels.csv'} names no file in {subfolder}; add rows for them, or give "
+                "the labels file itself to leave them out"
+            )
+    return examples
+
+
+def _read_subfolders(folder: Path, hints: Hints) -> list[Example]:
+    subfolders = _subfolders(folder)
     labels = one_spelling(tidy(subfolder.name) for subfolder in subfolders)
     examples = []
     for subfolder in subfolders:
         label = check_label(labels[tidy(subfolder.name)])
-        clips = [
-            path
-            for path in sorted(subfolder.rglob("*"))
-            if path.suffix.lower() in _SUFFIXES
-            and not path.name.lower().startswith(_NOT_DATA)
-            and not any(part.startswith(".") for part in path.relative_to(subfolder).parts)
-        ]
+        clips = _clips(subfolder)
         if not clips:
             raise InputError(
                 f"{subfolder}: the label {label!r} has no examples ({', '.join(_SUFFIXES)})"

@@ -14,8 +14,10 @@ def read_text(path: Path) -> str:
     """The text of a small UTF-8 file."""
     try:
         return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text; save it as UTF-8 ({error})") from None
+    except UnicodeDecodeError:
+        raise InputError(
+            f"{path} is not UTF-8 text; save it as UTF-8, in Excel as 'CSV UTF-8'"
+        ) from None
 
 
 def numbers(path: Path, data: bytes, first_line: int = 1) -> NDArray[np.float64]:

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from recognizer.service.shelf import ConflictError, MissingError
 from skeleton_drivers import Example, Frame, InputError, Span
-from skeleton_drivers.examples import BACKGROUND, UNSURE, check_label
+from skeleton_drivers.examples import BACKGROUND, UNSURE, check_label, spelt_as
 from skeleton_drivers.files import read_examples, read_recording, write_labels
 from skeleton_drivers.files.labels import tidy
 from skeleton_drivers.files.space import to_standard
@@ -85,7 +85,7 @@ class Takes:
         if label == UNSURE:
             raise InputError(f"{UNSURE!r} marks what is trimmed away, and cannot name a gesture")
         known = (BACKGROUND, *(take.label for take in self.listing()), *others)
-        return next((each for each in known if each.casefold() == label.casefold()), label)
+        return spelt_as(label, known)
 
     def check_room(self, count: int, seconds: float) -> None:
         """For `count` more takes of `seconds` each."""
