@@ -8,8 +8,8 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.common import data_set
-from benchmarks.speed.daemon import COMMAND
 from benchmarks.speed.library import times
+from benchmarks.speed.load import COMMAND
 from benchmarks.speed.material import as_folder, session, single_takes
 from benchmarks.speed.rows import Row
 from skeleton_drivers.files import write_csv

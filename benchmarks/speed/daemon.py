@@ -1,130 +1,29 @@
-"""Times the daemon as a process.
+"""Times the daemon as a process, alone and while other things go on."""
 
-Another process sends PRECOG's recordings on a fixed schedule. A latency runs from when a frame
-was due until this process has decoded a message that the frame caused. A latency of nan means
-that the machine did not keep up.
-"""
-
-import math
 import multiprocessing
-import os
-import re
-import socket
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
-from functools import cache, partial
-from pathlib import Path
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from time import perf_counter
-from typing import Any, NamedTuple
 
-import httpx
-import msgpack
-import numpy as np
 import zmq
-from numpy.typing import NDArray
 from websockets.sync.client import connect
 
-from benchmarks.common import data_set, examples
+from benchmarks.common import examples
+from benchmarks.speed.load import (
+    ACTIONS,
+    RATE,
+    SECONDS,
+    Daemon,
+    Trial,
+    bare_relay,
+    helpers,
+    run_trial,
+    serving,
+)
 from benchmarks.speed.rows import Row, spread
-from skeleton_drivers import Frame, Recording
-from skeleton_drivers.files import read_recording
-from skeleton_drivers.wire import encode_frame
-
-RATE = 30
-SECONDS = 6.0
-COMMAND = [sys.executable, "-c", "from recognizer.cli import main; main()"]
-ACTIONS, DECISIONS = "action/", "label/"
-
-_LEAD_SECONDS = 1.0  # before a trial for the other processes to connect, and after for stragglers
-_ENCODING_SECONDS = 0.001  # for the sender to prepare one person
-_SPIN_SECONDS = 0.0003  # sleep overshoots by less than this
-
-
-@dataclass(frozen=True)
-class Daemon:
-    sources: list[str]
-    publish: str
-    http: str
-    ready: float
-
-    def client(self) -> httpx.Client:
-        return httpx.Client(base_url=f"http://{self.http}", trust_env=False, verify=False)
-
-    def metric(self, name: str) -> float:
-        """Summed over its labels."""
-        with self.client() as client:
-            text = client.get("/metrics").text
-        return sum(map(float, re.findall(rf"^{name}\b.* (\S+)$", text, re.MULTILINE)))
-
-
-def _free_addresses(count: int) -> list[str]:
-    with ExitStack() as stack:
-        held = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [f"127.0.0.1:{each.getsockname()[1]}" for each in held]
-
-
-@contextmanager
-def _serving(sources: int, model: str, **env: str) -> Iterator[Daemon]:
-    with ExitStack() as stack:
-        http, *others = _free_addresses(sources + 2)
-        publish, *addresses = (f"tcp://{each}" for each in others)
-        folder = stack.enter_context(tempfile.TemporaryDirectory())
-        options = ["--model", model, "--models-dir", folder, "--http", http, "--publish", publish]
-        log = stack.enter_context(Path(folder, "log").open("w+"))
-        began = perf_counter()
-        command = [*COMMAND, "serve", *addresses, *options]
-        process = stack.enter_context(subprocess.Popen(command, stderr=log, env=os.environ | env))
-        stack.callback(process.terminate)
-        while "Ready" not in (text := Path(log.name).read_text()):
-            if process.poll() is not None:
-                raise RuntimeError(text)
-            time.sleep(0.01)
-        httpx.get(f"http://{http}/healthz", trust_env=False, verify=False).raise_for_status()
-        yield Daemon(addresses, publish, http, perf_counter() - began)
-
-
-@cache
-def _performances() -> list[Recording]:
-    paths = sorted(data_set("precog").rglob("Seq*_[1-4].csv"))
-    return [read_recording(path) for path in paths]
-
-
-def _movement(person: int, frames: int) -> NDArray[np.float32]:
-    """(frames, joints, 3): a recording from some point on, there and back again."""
-    joints = _performances()[person % len(_performances())].joints
-    return np.take(np.r_[joints, joints[::-1]], np.arange(frames) + 37 * person, 0, mode="wrap")
-
-
-def _due(start: float, source: int, sources: int, time_: float) -> float:
-    """Sensors are not synchronised, so their frames are spread over the interval."""
-    return start + time_ + source / sources / RATE
-
-
-def _send(addresses: list[str], people: int, start: float, seconds: float) -> None:
-    context, count = zmq.Context(), round(seconds * RATE)
-    schedule = []
-    for number, address in enumerate(addresses):
-        dealer = context.socket(zmq.DEALER)
-        dealer.connect(address)
-        bodies = np.stack([_movement(number * people + each, count) for each in range(people)], 1)
-        for index, joints in enumerate(bodies):
-            frame = Frame(index / RATE, _performances()[0].layout, tuple(range(people)), joints)
-            due = _due(start, number, len(addresses), frame.time)
-            schedule.append((due, dealer, encode_frame(frame)))
-    spin = _SPIN_SECONDS if people == 1 else 0  # a crowd needs the cores
-    for due, dealer, data in sorted(schedule, key=lambda entry: entry[0]):
-        time.sleep(max(due - spin - perf_counter(), 0))
-        while perf_counter() < due:
-            pass
-        dealer.send(data)
-    time.sleep(0.1)
-    context.destroy(0)
 
 
 def _repeat(step: Callable[[], object], pause: float, start: float, end: float) -> list[float]:
@@ -188,99 +87,11 @@ def _train(_: Daemon, start: float, end: float) -> list[float]:
     return []
 
 
-class Trial(NamedTuple):
-    """`behind` runs from when the last frame was due until the last start or entry came."""
-
-    latencies: list[float]
-    meanwhile: list[float]
-    cpu_percent: float
-    dropped: float
-    behind: float
-
-
-def _latencies(
-    received: list[tuple[float, dict[str, Any]]], sources: list[str], start: float
-) -> Iterator[float]:
-    """A source that is lost on the way counts as NaN, since its time then leaves the schedule."""
-    origins: dict[str, float] = {}
-    for arrived, message in received:
-        source, moment = message["source"], message["time"]
-        if message["type"] == "body.enter" and origins.setdefault(source, moment) != moment:
-            yield math.nan
-        elif source in origins and message["type"] in ("label", "action.start"):
-            yield arrived - _due(
-                start, sources.index(source), len(sources), moment - origins[source]
-            )
-
-
-def _trial(
-    pool: ProcessPoolExecutor,
-    daemon: Daemon,
-    sources: int,
-    people: int,
-    topic: str = DECISIONS,
-    meanwhile: Callable[[Daemon, float, float], list[float]] | None = None,
-    seconds: float = SECONDS,
-) -> Trial:
-    with zmq.Context() as context, context.socket(zmq.SUB) as subscriber:
-        subscriber.subscribe(topic)
-        subscriber.subscribe("body/")
-        subscriber.connect(daemon.publish)
-        start = perf_counter() + _LEAD_SECONDS + sources * people * _ENCODING_SECONDS
-        sending = pool.submit(_send, daemon.sources[:sources], people, start, seconds)
-        other = meanwhile and pool.submit(meanwhile, daemon, start, start + seconds)
-        dropped = daemon.metric("recognizer_dropped_frames_total")
-        cpu = daemon.metric("process_cpu_seconds_total")
-        received = []
-        while (waiting := subscriber.poll(100)) or perf_counter() < start + seconds + _LEAD_SECONDS:
-            if waiting:
-                message = msgpack.unpackb(subscriber.recv_multipart()[1])
-                received.append((perf_counter(), message))
-        sending.result()
-    cpu = daemon.metric("process_cpu_seconds_total") - cpu
-    dropped = daemon.metric("recognizer_dropped_frames_total") - dropped
-
-    last = max(at for at, message in received if message["type"] in ("body.enter", "action.start"))
-    spent = other.result() if other else []
-    latencies = list(_latencies(received, daemon.sources[:sources], start))
-    return Trial(latencies, spent, 100 * cpu / seconds, dropped, max(last - start - seconds, 0))
-
-
-def _pass_on(source: str, publish: str, count: int) -> None:
-    with (
-        zmq.Context() as context,
-        context.socket(zmq.ROUTER) as inlet,
-        context.socket(zmq.PUB) as outlet,
-    ):
-        inlet.bind(source)
-        outlet.bind(publish)
-        for _ in range(count):
-            outlet.send(inlet.recv_multipart()[1])
-
-
-def _bare_relay(pool: ProcessPoolExecutor, seconds: float) -> list[float]:
-    """The latencies through a process that only passes frames on: the floor of this machine."""
-    source, publish = (f"tcp://{address}" for address in _free_addresses(2))
-    with zmq.Context() as context, context.socket(zmq.SUB) as subscriber:
-        subscriber.subscribe("")
-        subscriber.connect(publish)
-        start, count, latencies = perf_counter() + _LEAD_SECONDS, round(seconds * RATE), []
-        jobs = (
-            pool.submit(_pass_on, source, publish, count),
-            pool.submit(_send, [source], 1, start, seconds),
-        )
-        for _ in range(count):
-            moment = msgpack.unpackb(subscriber.recv())["time"]
-            latencies.append(perf_counter() - start - moment)
-    wait(jobs)
-    return latencies
-
-
 def _few(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
     from recognizer.storage import load_model, model_to_bytes
 
-    with _serving(4, model) as daemon:
-        trial = partial(_trial, pool, daemon)
+    with serving(4, model) as daemon:
+        trial = partial(run_trial, pool, daemon)
         yield Row("ready, warm", "s", daemon.ready)
         cpu = daemon.metric("process_cpu_seconds_total")
         time.sleep(SECONDS)
@@ -289,7 +100,7 @@ def _few(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
         alone = trial(1, 1, seconds=2 * SECONDS)
         yield Row("CPU, one person, every decision sent", "% of a core", alone.cpu_percent)
         yield Row("resident memory", "MB", daemon.metric("process_resident_memory_bytes") / 1e6)
-        yield spread("latency of a bare ZeroMQ relay", _bare_relay(pool, 2 * SECONDS))
+        yield spread("latency of a bare ZeroMQ relay", bare_relay(pool, 2 * SECONDS))
         yield spread("latency, one person", alone.latencies)
         yield spread("latency, one sensor of 6", trial(1, 6).latencies)
         with daemon.client() as client:
@@ -307,39 +118,31 @@ def _few(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
 
 
 def _many(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
-    with _serving(40, model) as daemon:
-        crowd = _trial(pool, daemon, 40, 6, ACTIONS, _poll)
+    with serving(40, model) as daemon:
+        crowd = run_trial(pool, daemon, 40, 6, ACTIONS, _poll)
         yield spread("latency of starts, 240 people", crowd.latencies)
         yield Row("dropped, 240 people", "frames", crowd.dropped)
         yield Row("CPU, 240 people", "% of a core", crowd.cpu_percent)
         yield Row("memory, 240 people", "MB", daemon.metric("process_resident_memory_bytes") / 1e6)
         yield spread("GET /status, 240 people", crowd.meanwhile)
-        flood = _trial(pool, daemon, 40, 60, ACTIONS)
+        flood = run_trial(pool, daemon, 40, 60, ACTIONS)
         yield Row("behind at the end, 2400 people", "s", flood.behind)
         yield Row(
             "dropped, 2400 people", "% of frames", 100 * flood.dropped / (40 * RATE * SECONDS)
         )
 
 
-@contextmanager
-def _helpers() -> Iterator[ProcessPoolExecutor]:
-    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn"), _performances) as pool:
-        for warming in [pool.submit(time.sleep, 1) for _ in range(2)]:
-            warming.result()
-        yield pool
-
-
 def one_sensor(model: str) -> Trial:
-    with _helpers() as pool, _serving(1, model) as daemon:
-        return _trial(pool, daemon, 1, 6)
+    with helpers() as pool, serving(1, model) as daemon:
+        return run_trial(pool, daemon, 1, 6)
 
 
 def measure(model: str = "everyday") -> Iterator[Row]:
     """Each row as soon as it is measured."""
-    with _helpers() as pool:
-        with _serving(1, model):  # so that everything is compiled
+    with helpers() as pool:
+        with serving(1, model):  # so that everything is compiled
             pass
         yield from _few(pool, model)
         yield from _many(pool, model)
-    with tempfile.TemporaryDirectory() as empty, _serving(1, model, NUMBA_CACHE_DIR=empty) as cold:
+    with tempfile.TemporaryDirectory() as empty, serving(1, model, NUMBA_CACHE_DIR=empty) as cold:
         yield Row("ready, nothing compiled", "s", cold.ready)
