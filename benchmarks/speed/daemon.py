@@ -102,6 +102,9 @@ def _few(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
         yield Row("resident memory", "MB", daemon.metric("process_resident_memory_bytes") / 1e6)
         yield spread("latency of a bare ZeroMQ relay", bare_relay(pool, 2 * SECONDS))
         yield spread("latency, one person", alone.latencies)
+        with daemon.client() as client:
+            inside = client.get("/status").json()["sources"][0]["latency_ms"]
+        yield Row("of that, from a decoded frame to sending", "ms", inside["median"], inside["p99"])
         yield spread("latency, one sensor of 6", trial(1, 6).latencies)
         with daemon.client() as client:
             client.put("/models/copy", content=model_to_bytes(load_model(model)))
