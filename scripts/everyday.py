@@ -51,7 +51,7 @@ SETTINGS = {"effort": 6, "step": 0.2, "threshold": 0.8}
 
 # Chosen on the MSR sets and the odd people of UTKinect and CAD-60. Any push looks like a punch.
 THRESHOLDS = {"punch": 0.9, "bend": 0.77, "sit_down": 0.7, "walk": 0.7}
-THRESHOLDS |= {"wave": 0.68, "throw": 0.68, "drink": 0.68, "phone": 0.65}
+THRESHOLDS |= {"wave": 0.68, "throw": 0.68, "drink": 0.68, "phone": 0.5}
 
 
 def relabelled(example: Example, labels: Mapping[str, str]) -> Example:

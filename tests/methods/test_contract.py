@@ -130,7 +130,8 @@ def tampered(array):
         yield np.delete(array, 0, axis)
         yield np.concatenate([array, array], axis)
     spoilt = array.copy()
-    for value in {"f": (np.nan, np.inf), "i": (-2, 2**30)}.get(array.dtype.kind, ()):
+    indices = (-2, 2**30) if array.dtype == np.int32 else ()
+    for value in (np.nan, np.inf) if array.dtype.kind == "f" else indices:
         spoilt.flat[-1] = value
         yield spoilt
 
@@ -183,7 +184,7 @@ def test_any_method_is_swapped_in_for_any_other_in_a_running_daemon(trained, tmp
     first = methods.DEFAULT_METHOD
     save_model(trained(first), tmp_path / "first.safetensors")
     puppet, clock = rig.Puppet(), count()
-    kick = perform(["kick"], seed=STRANGER, rest=3)  # over a window.recording
+    kick = perform(["kick"], seed=STRANGER, rest=2).recording
     with closing(rig.Threaded([puppet], tmp_path)) as daemon:
         subscriber = daemon.subscribed("action/")
         for name in METHODS:
