@@ -9,7 +9,7 @@ from benchmarks.common import minirocket
 from recognizer.core import detector
 from recognizer.core.body import TORSO
 from recognizer.core.sampling import sampled
-from recognizer.core.track import whole_clip
+from recognizer.core.stretches import whole_clip
 from recognizer.training import rehearsal
 from recognizer.training.cutting import trimmed
 from recognizer.training.evaluation import ClipResult, Evaluation, StreamResult

@@ -10,7 +10,7 @@ from statistics import median
 from benchmarks.common import data_set
 from benchmarks.speed.library import times
 from benchmarks.speed.load import COMMAND
-from benchmarks.speed.material import as_folder, session, single_takes
+from benchmarks.speed.material import as_folder, footage, single_takes
 from benchmarks.speed.rows import Row
 from skeleton_drivers.files import write_csv
 from skeleton_drivers.files.writing import write_skel
@@ -31,8 +31,8 @@ def seconds(*arguments: object, runs: int = 3, **variables: str) -> float:
 def _recordings(folder: Path) -> Iterator[Row]:
     table, skel, output = folder / "a.csv", folder / "a.skel", folder / "b.skel"
     for minutes in 6, 60:
-        write_csv(table, session(minutes))
-        write_skel(skel, session(minutes))
+        write_csv(table, footage(minutes))
+        write_skel(skel, footage(minutes))
         for path in table, skel:
             pace = 60 * minutes / seconds("label", path, "--json")
             yield Row(f"`label`, {minutes} min of `{path.suffix}`", "× real time", pace)

@@ -9,12 +9,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy import peer
 from benchmarks.common import examples, minirocket, trains
-from benchmarks.speed.material import session, single_takes
+from benchmarks.speed.material import footage, single_takes
 from benchmarks.speed.rows import Row, spread
 from recognizer import Recognizer, load_model
 from recognizer.core.model import Model
 from recognizer.core.recognizer import warm
-from recognizer.core.track import whole_clip
+from recognizer.core.stretches import whole_clip
 from recognizer.training.train import train
 
 RATE, MINUTES = 15, 5
@@ -31,7 +31,7 @@ def times(work: Callable, inputs: Iterable) -> list[float]:
 
 def pushes(model: Model, minutes: float = MINUTES) -> list[float]:
     warm(model)
-    return times(Recognizer(model).push, list(session(minutes, RATE)))
+    return times(Recognizer(model).push, list(footage(minutes, RATE)))
 
 
 def _bare_product(model: Model) -> Iterator[Row]:
@@ -46,7 +46,7 @@ def _bare_product(model: Model) -> Iterator[Row]:
 
 def decisions() -> Iterator[Row]:
     model = load_model("everyday")
-    windows = peer.windows(whole_clip(session(MINUTES, RATE), RATE))
+    windows = peer.windows(whole_clip(footage(MINUTES, RATE), RATE))
     theirs, ours = minirocket("time_decisions", windows, len(model.labels)), pushes(model)
     yield spread("MiniRocket's `transform` and a linear layer", theirs, "µs")
     yield spread("`Recognizer.push`", ours, "µs")

@@ -10,7 +10,7 @@ from skeleton_drivers import Example, Recording
 from skeleton_drivers.files import write_csv
 
 
-def session(minutes: float, rate: int = 30) -> Recording:
+def footage(minutes: float, rate: int = 30) -> Recording:
     """PRECOG's recordings end to end, again and again, at 30 or 15 Hz."""
     recordings = [example.recording for example in examples("precog")]
     joints = np.concatenate([recording.joints for recording in recordings])[:: 30 // rate]

@@ -7,7 +7,7 @@ from benchmarks.common import examples, table, trains
 from benchmarks.speed import daemon
 from benchmarks.speed.commands import seconds
 from benchmarks.speed.library import pushes, times
-from benchmarks.speed.material import session
+from benchmarks.speed.material import footage
 from benchmarks.speed.rows import spread
 from recognizer import load_model
 from recognizer.methods import METHODS
@@ -28,7 +28,7 @@ def _row(method: str, folder: Path) -> list[str]:
     spent = pushes(load_model(path), 1)
     cells = [f"`{method}`", f"{training:.0f} s", f"{1e6 * sum(spent) / len(spent):.0f} µs"]
     for minutes in 1, 10:
-        write_skel(folder / "a.skel", session(minutes))
+        write_skel(folder / "a.skel", footage(minutes))
         cells.append(f"{seconds('label', folder / 'a.skel', '--model', path, runs=1):.1f} s")
     trial = daemon.one_sensor(str(path))
     return [*cells, *spread("", trial.latencies).cells()[1:], f"{trial.cpu_percent:.0f}%"]

@@ -8,7 +8,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.common import data_set, table
-from benchmarks.speed.material import session
+from benchmarks.speed.material import footage
 from skeleton_drivers.files import write_csv
 from skeleton_drivers.files.writing import write_skel
 
@@ -33,8 +33,8 @@ def _row(work: str, code: str, path: Path) -> list[str]:
 def _rows(folder: Path) -> Iterator[list[str]]:
     text, skel = folder / "take.csv", folder / "take.skel"
     for minutes in 6, 60:
-        write_csv(text, session(minutes))
-        write_skel(skel, session(minutes))
+        write_csv(text, footage(minutes))
+        write_skel(skel, footage(minutes))
         yield _row(f"{minutes} min of `.csv`, bare numbers by `numpy.loadtxt`", LOADTXT, text)
         yield _row(f"{minutes} min of `.csv`", FRAMES, text)
         yield _row(f"{minutes} min of `.skel`", FRAMES, skel)

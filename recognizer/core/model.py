@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from numpy.typing import NDArray
 
 from recognizer.core.compiled import Floats
-from recognizer.core.track import whole_clip
+from recognizer.core.stretches import whole_clip
 from skeleton_drivers import Recording
 
 MAX_LABELS = 256

@@ -1,10 +1,8 @@
 """Turns one person's frames, as irregular and patchy as they come, into whole poses at one rate."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from recognizer.core.body import (
     AT_REST,
@@ -26,8 +24,6 @@ from recognizer.core.body import (
     TORSO,
 )
 from recognizer.core.compiled import Doubles, Floats, Ints, kernel
-from skeleton_drivers import InputError, Recording
-from skeleton_drivers.layouts import standard_sources
 
 LOST_AFTER = 0.75
 """Seconds without a usable frame after which a person is gone. Shorter gaps are interpolated."""
@@ -128,7 +124,7 @@ def _since(time: float, earlier: float) -> float:
 
 
 @kernel
-def _advance(
+def advance(
     time: float,
     joints: Floats,
     sources: Ints,
@@ -195,9 +191,19 @@ class Track:
 
     def advance(self, time: float, joints: Floats, sources: Ints) -> int:
         """Takes a body's `joints` and their `standard_sources`; counts new poses, or `UNUSABLE`."""
-        return _advance(
+        return advance(
             time, joints, sources, self._rate, self._clock, self._held, self._movement, self.poses
         )
+
+    @property
+    def state(self) -> tuple[Doubles, Floats, Doubles]:
+        """For a kernel that calls `advance` itself."""
+        return self._clock, self._held, self._movement
+
+    @property
+    def start(self) -> float:
+        """The time of the first pose."""
+        return float(self._clock[_ORIGIN])
 
     @property
     def pose(self) -> Floats:
@@ -216,83 +222,3 @@ class Track:
         """(15,) the same, summed since the track began."""
         total: Doubles = self._movement[_TOTAL]
         return total
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Stretch:
-    """One track's poses, (n, 15, 3), the first `start` seconds after its recording began."""
-
-    body: int
-    start: float
-    poses: Floats
-
-
-@kernel
-def _follow(
-    times: Doubles,
-    joints: Floats,
-    rows: NDArray[np.intp],
-    sources: Ints,
-    rate: float,
-    clock: Doubles,
-    held: Floats,
-    movement: Doubles,
-    poses: Floats,
-) -> tuple[int, int]:
-    """Advances through `rows` until the person is lost. Returns the rows used and poses made."""
-    made, seen = 0, times[rows[0]]
-    for used, row in enumerate(rows):
-        if times[row] - seen > LOST_AFTER:
-            return used, made
-        count = _advance(
-            times[row], joints[row], sources, rate, clock, held, movement, poses[made:]
-        )
-        if count != UNUSABLE:
-            made, seen = made + count, times[row]
-    return len(rows), made
-
-
-def stretches(recording: Recording, rate: float) -> list[Stretch]:
-    """Every track of a recording, with the poses that a live run would see."""
-    times = recording.row_times - recording.times[:1].sum()
-    joints = np.require(recording.joints, np.float32, ["C", "W"])
-    sources = standard_sources(recording.layout)
-    order = np.argsort(recording.ids, kind="stable")
-    ids, firsts = np.unique(recording.ids[order], return_index=True)
-    found = []
-    for body, rows in zip(ids.tolist(), np.split(order, firsts)[1:], strict=True):
-        seconds = np.clip(np.diff(times[rows]), 0, LOST_AFTER).sum()
-        poses = np.empty((int(seconds * rate) + len(rows) + 1, JOINT_COUNT, 3), np.float32)
-        while len(rows):
-            track = Track(rate)
-            state = track._clock, track._held, track._movement
-            used, made = _follow(times, joints, rows, sources, float(rate), *state, poses)
-            if made:
-                found.append(Stretch(body, float(track._clock[_ORIGIN]), poses[:made].copy()))
-            rows = rows[used:]
-    return sorted(found, key=lambda stretch: stretch.start)
-
-
-def performer(recording: Recording, rate: float) -> list[Stretch]:
-    """The tracks of the person whom a recording is about.
-
-    Of people in view together, that is the one seen longest. A new id that takes over after a
-    gap counts as the same person.
-    """
-    kept: list[Stretch] = []
-    for stretch in sorted(stretches(recording, rate), key=lambda found: -len(found.poses)):
-        end = stretch.start + (len(stretch.poses) - 1) / rate
-        if all(
-            end < other.start or other.start + (len(other.poses) - 1) / rate < stretch.start
-            for other in kept
-        ):
-            kept.append(stretch)
-    return sorted(kept, key=lambda stretch: stretch.start)
-
-
-def whole_clip(clip: Recording, rate: float) -> Floats:
-    """The performer's poses, (n, 15, 3), with any long gaps closed up."""
-    found = performer(clip, rate)
-    if not found:
-        raise InputError(f"{clip.source or 'the clip'}: no frame holds a usable body")
-    return np.concatenate([stretch.poses for stretch in found])

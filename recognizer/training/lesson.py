@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from recognizer.core.body import mirror
 from recognizer.core.compiled import Floats
 from recognizer.core.model import Method, Model
-from recognizer.core.track import performer, whole_clip
+from recognizer.core.stretches import performer, whole_clip
 from skeleton_drivers import Example, InputError, Span
 from skeleton_drivers.examples import BACKGROUND, UNSURE, check_label, spelt_as
 

@@ -8,7 +8,7 @@ import numpy as np
 from recognizer.core import detector
 from recognizer.core.compiled import Doubles, Floats, kernel
 from recognizer.core.model import Method, Model
-from recognizer.core.track import stretches
+from recognizer.core.stretches import stretches
 from recognizer.training.lesson import Take
 from skeleton_drivers import Example
 from skeleton_drivers.examples import BACKGROUND

@@ -12,7 +12,7 @@ from hypothesis.extra.numpy import arrays
 
 from recognizer import Following
 from recognizer.core.body import mirror
-from recognizer.core.track import stretches
+from recognizer.core.stretches import stretches
 from recognizer.service.messages import Stamper
 from skeleton_drivers import STANDARD, Frame, Recording
 from skeleton_drivers.files import read_examples

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 
 from recognizer import Model
 from recognizer.core.body import AT_REST, LEFT_ELBOW, LEFT_WRIST, TORSO
-from recognizer.core.track import LOST_AFTER, performer, stretches, whole_clip
+from recognizer.core.stretches import performer, stretches, whole_clip
+from recognizer.core.track import LOST_AFTER
 from skeleton_drivers import LAYOUTS, STANDARD, Frame, InputError, Recording
 from skeleton_drivers.simulator import perform
 from tests.core.scenes import LEGS, events, only, together

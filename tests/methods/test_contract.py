@@ -12,7 +12,7 @@ from pydantic import ValidationError
 from recognizer import methods
 from recognizer.archive import events_in
 from recognizer.core.body import AT_REST
-from recognizer.core.track import whole_clip
+from recognizer.core.stretches import whole_clip
 from recognizer.methods import METHODS
 from recognizer.storage import model_from_bytes, model_to_bytes, save_model
 from recognizer.training.lesson import Take

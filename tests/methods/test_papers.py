@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from recognizer.archive import events_in
-from recognizer.core.track import whole_clip
+from recognizer.core.stretches import whole_clip
 from recognizer.methods.papers.settings import SETTINGS
 from recognizer.methods.papers.window import Window
 from recognizer.storage import model_from_bytes, model_to_bytes

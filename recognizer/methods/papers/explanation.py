@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from recognizer.core.compiled import Doubles, Ints
-from recognizer.core.track import performer
+from recognizer.core.stretches import performer
 from recognizer.methods.papers.angles import ANGLES
 from recognizer.methods.papers.informative import Segments, ranked
 from recognizer.methods.papers.settings import SegmentSettings
