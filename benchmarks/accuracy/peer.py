@@ -8,7 +8,7 @@ from benchmarks.accuracy.trials import Fold
 from benchmarks.common import minirocket
 from recognizer.core import detector
 from recognizer.core.body import TORSO
-from recognizer.core.sampling import sampled
+from recognizer.core.sampling import stretched
 from recognizer.core.stretches import whole_clip
 from recognizer.training import rehearsal
 from recognizer.training.cutting import trimmed
@@ -34,7 +34,7 @@ def windows(poses):
 
 def _whole(shown: Sequence[Example]):
     runs = [whole_clip(example.recording, RATE) for example in shown]
-    return np.array([_series(sampled(run, np.linspace(0, len(run) - 1, CLIP))) for run in runs])
+    return np.array([_series(stretched(run, CLIP)) for run in runs])
 
 
 def on_clips(folds: Sequence[Fold]) -> Evaluation:

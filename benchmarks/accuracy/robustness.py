@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from skeleton_drivers import Example, Recording, Span
 
 
-def _with_joints(example: Example, joints) -> Example:
+def with_joints(example: Example, joints) -> Example:
     return replace(example, recording=replace(example.recording, joints=np.float32(joints)))
 
 
@@ -20,20 +20,20 @@ def paced(speed: float, example: Example) -> Example:
 
 
 def scaled(size: float, example: Example) -> Example:
-    return _with_joints(example, size * example.recording.joints)
+    return with_joints(example, size * example.recording.joints)
 
 
 def rotated(axis: str, degrees: float, example: Example) -> Example:
     joints = example.recording.joints
     centre = np.nanmean(joints, axis=(0, 1))
     rotation = Rotation.from_euler(axis, degrees, degrees=True).as_matrix()
-    return _with_joints(example, (joints - centre) @ rotation + centre)
+    return with_joints(example, (joints - centre) @ rotation + centre)
 
 
 def legless(example: Example) -> Example:
     names = example.recording.layout.joints
     hidden = np.array([name.endswith(("knee", "ankle", "foot")) for name in names])
-    return _with_joints(example, np.where(hidden[:, None], np.nan, example.recording.joints))
+    return with_joints(example, np.where(hidden[:, None], np.nan, example.recording.joints))
 
 
 def _keeping(example: Example, kept) -> Example:
@@ -46,9 +46,9 @@ def halved(example: Example) -> Example:
     return _keeping(example, np.arange(len(example.recording)) % 2 == 0)
 
 
-def thinned(example: Example, loss: float = 0.5) -> Example:
-    count = len(example.recording)
-    return _keeping(example, np.random.default_rng(count).random(count) >= loss)
+def thinned(example: Example, loss: float, seed: int = 0) -> Example:
+    """With a share of the frames lost at random."""
+    return _keeping(example, np.random.default_rng(seed).random(len(example.recording)) >= loss)
 
 
 CHANGES = {
@@ -62,5 +62,5 @@ CHANGES = {
     "Sensor tilted −20°": partial(rotated, "x", -20),
     "Legs missing": legless,
     "Every other frame (30 Hz becomes 15 Hz)": halved,
-    "Half of the frames lost at random": thinned,
+    "Half of the frames lost at random": lambda e: thinned(e, 0.5, len(e.recording)),
 }

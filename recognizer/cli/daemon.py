@@ -1,7 +1,6 @@
 """Commands that run the daemon, or talk to it."""
 
 import gc
-import io
 import os
 import signal
 import sys
@@ -161,8 +160,6 @@ def _run(
             unread.set()
             daemon.stop()
 
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows cannot hold every label
-        sys.stdout.reconfigure(errors="backslashreplace")
     with logging_to_stderr(options.log_level, options.log_json):
         daemon = Daemon(sources, settings, show if printing else None)
         app = create_app(daemon)

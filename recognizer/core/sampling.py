@@ -12,3 +12,8 @@ def sampled(values: Floats, places: Doubles) -> Floats:
     share = (places - before).astype(np.float32).reshape(-1, *[1] * (values.ndim - 1))
     start: Floats = values[before]
     return start + share * (values[np.minimum(before + 1, len(values) - 1)] - start)
+
+
+def stretched(series: Floats, length: int) -> Floats:
+    """`series` at `length` evenly spaced times, from its first row to its last."""
+    return sampled(series, np.linspace(0, len(series) - 1, length))

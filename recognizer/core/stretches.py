@@ -5,9 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from recognizer.core.body import (
-    JOINT_COUNT,
-)
+from recognizer.core.body import JOINT_COUNT
 from recognizer.core.compiled import Doubles, Floats, Ints, kernel
 from recognizer.core.track import LOST_AFTER, UNUSABLE, Track, advance
 from skeleton_drivers import InputError, Recording

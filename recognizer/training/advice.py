@@ -10,7 +10,7 @@ import numpy as np
 from recognizer.core.body import TORSO, mirror
 from recognizer.core.compiled import Floats
 from recognizer.core.model import Model
-from recognizer.core.sampling import sampled
+from recognizer.core.sampling import stretched
 from recognizer.training.bones import headings, lengths, turned
 from recognizer.training.cutting import cropped, trimmed
 from recognizer.training.lesson import Lesson, Take
@@ -75,7 +75,7 @@ def _briefly_named(takes: Sequence[Take]) -> Iterator[Take]:
 
 def _outline(poses: Floats) -> Floats:
     """The movement in a few poses, whatever the person's place, heading and size."""
-    few = sampled(poses, np.linspace(0, len(poses) - 1, _OUTLINE_POSES))
+    few = stretched(poses, _OUTLINE_POSES)
     few = turned(few - few[:, TORSO, None], -headings(few[:1]))
     outline: Floats = (few / lengths(few[0]).mean()).ravel()
     return outline

@@ -1,12 +1,10 @@
 """Ways to alter and combine recordings, and to see what a recognizer makes of them."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from recognizer import Recognizer
 from recognizer.training.scoring import EventScore, match
-from skeleton_drivers import STANDARD, Frame, Recording
+from skeleton_drivers import STANDARD, Frame
 
 LEGS = [at for at, name in enumerate(STANDARD.joints) if name.endswith(("knee", "ankle"))]
 
@@ -38,17 +36,6 @@ def score(model, examples):
 
 def between(recording, start, end=np.inf):
     return recording.part(*np.searchsorted(recording.times, [start, end]).tolist())
-
-
-def thinned(example, loss, seed=0):
-    """With a share of the frames lost at random. The first stays, since spans count from it."""
-    kept = np.random.default_rng(seed).random(len(example.recording)) >= loss
-    frames = (frame for at, frame in enumerate(example.recording) if kept[at] or not at)
-    return replace(example, recording=Recording.of_frames(frames))
-
-
-def with_joints(example, joints):
-    return replace(example, recording=replace(example.recording, joints=np.float32(joints)))
 
 
 def together(people, entering=None, rate=30):

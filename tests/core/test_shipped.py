@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+from benchmarks.accuracy.robustness import thinned, with_joints
 from recognizer import Following
 from recognizer.core.body import mirror
 from recognizer.core.stretches import stretches
@@ -17,18 +18,7 @@ from recognizer.service.messages import Stamper
 from skeleton_drivers import STANDARD, Frame, Recording
 from skeleton_drivers.files import read_examples
 from skeleton_drivers.simulator import ACTIONS, background, perform
-from tests.core.scenes import (
-    LEGS,
-    between,
-    events,
-    labels,
-    only,
-    score,
-    starts,
-    thinned,
-    together,
-    with_joints,
-)
+from tests.core.scenes import LEGS, between, events, labels, only, score, starts, together
 
 SCRIPT = ["wave", "kick", "clap", "bend", "punch", "wave_both"]
 PEOPLE = range(101, 106)

@@ -6,13 +6,14 @@ from functools import cache
 import numpy as np
 import pytest
 
+from benchmarks.accuracy.robustness import thinned
 from recognizer import Recognizer
 from recognizer.storage import model_from_bytes, model_to_bytes
 from recognizer.training.train import train
 from skeleton_drivers import Example, InputError, Recording, Span
 from skeleton_drivers.files import read_examples
 from skeleton_drivers.simulator import GESTURES, background, perform
-from tests.core.scenes import between, labels, only, score, thinned
+from tests.core.scenes import between, labels, only, score
 
 TEACHER = 11
 QUICK = {"effort": 0.1}

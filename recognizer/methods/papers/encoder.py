@@ -3,12 +3,11 @@
 from abc import ABC, abstractmethod
 from typing import Any, ClassVar
 
-import numpy as np
 from numpy.typing import NDArray
 
 from recognizer.core.compiled import Floats
 from recognizer.core.model import Arrays
-from recognizer.core.sampling import sampled
+from recognizer.core.sampling import stretched
 
 Code = NDArray[Any]
 
@@ -37,8 +36,3 @@ class Encoder(ABC):
     def stored(self) -> Arrays:
         """What it has learned."""
         return {}
-
-
-def stretched(series: Floats, length: int) -> Floats:
-    """`series` at `length` evenly spaced times, from its first row to its last."""
-    return sampled(series, np.linspace(0, len(series) - 1, length))

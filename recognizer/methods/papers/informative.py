@@ -6,9 +6,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from recognizer.core import body
 from recognizer.core.compiled import Floats
 from recognizer.core.model import Arrays
+from recognizer.core.sampling import stretched
 from recognizer.methods.papers.angles import ANGLES, joint_angles
 from recognizer.methods.papers.edit_distance import Symbols
-from recognizer.methods.papers.encoder import Code, Encoder, stretched
+from recognizer.methods.papers.encoder import Code, Encoder
 from recognizer.methods.papers.settings import (
     HmijSettings,
     PaperSettings,

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from recognizer.core.compiled import Floats
+from recognizer.core.sampling import stretched
 from recognizer.methods.papers import settings as kinds
 from recognizer.methods.papers.coding import (
     ProjectionCounts,
@@ -14,7 +15,7 @@ from recognizer.methods.papers.coding import (
     sub_volumes,
     unit_rows,
 )
-from recognizer.methods.papers.encoder import Encoder, stretched
+from recognizer.methods.papers.encoder import Encoder
 from recognizer.methods.papers.informative import Segments, WordCounts, fixed_encoder
 from recognizer.training.methods.papers.clustering import k_means, k_medoids
 from recognizer.training.methods.papers.dictionary import descend, whitening
