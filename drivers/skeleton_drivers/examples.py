@@ -48,9 +48,15 @@ class Span:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Example:
-    """A cut clip, which has a `label`, or a stream, which is background outside its `spans`."""
+    """A cut clip, which has a `label`, or a stream, which is background outside its `spans`.
+
+    Attributes:
+        person: Who performs, by a name that holds across recordings.
+        body: The recording's own id of the body that performs, if the labels name one.
+    """
 
     recording: Recording
     label: str | None = None
     spans: tuple[Span, ...] = ()
     person: str | None = None
+    body: int | None = None
