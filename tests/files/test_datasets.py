@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.io import savemat
 
-from skeleton_drivers import STANDARD, Span
+from skeleton_drivers import LAYOUTS, STANDARD, Span
+from skeleton_drivers.errors import InputError
 from skeleton_drivers.files import read_examples, read_recording
 from skeleton_drivers.files.space import Figure, to_standard
 from tests.files import writers
@@ -16,7 +18,7 @@ TAKE = movement()
 
 def examples_of(folder, files):
     for name, text in files.items():
-        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(text.encode())
     return read_examples(folder)
 
@@ -78,9 +80,68 @@ def test_cad60_has_a_folder_for_each_person(tmp_path):
     assert (clip.label, clip.person) == ("cooking_chopping", "3")
 
 
+def test_smartfall_stays_upright_for_somebody_who_lies_throughout(tmp_path):
+    lying = writers.joints(TAKE, LAYOUTS["azure"].joints)[..., [0, 2, 1]]
+    text = writers.text((lying * writers.AZURE_AXES * 1000).reshape(len(TAKE), -1).tolist())
+    (clip,) = examples_of(tmp_path, {"young/skeleton/S31A12T02.csv": text})
+    assert (clip.label, clip.person) == ("fall_left", "31")
+    assert clip.recording.joints == pytest.approx(lying, abs=1e-5)
+
+
+def test_msrc12_tags_become_spans_that_never_overlap(tmp_path):
+    take = movement(rest=2)
+    joints = writers.joints(take, LAYOUTS["kinect1"].joints)
+    cells = np.dstack([joints, np.ones(joints.shape[:2])]).reshape(len(take), -1).tolist()
+    rows = [[round((7 + time) * 1e6), *row] for time, row in zip(take.times, cells, strict=True)]
+    tags = "".join(f"{(7 + tag) * 49_875_000:.0f};G2  Duck\n" for tag in (1, 1.03, 2, 5))
+    files = {
+        "P1_1_2A_p07.csv": writers.text(rows, " "),
+        "P1_1_2A_p07.tagstream": f"XQPCTick;Tag\n{tags}",
+    }
+    (stream,) = examples_of(tmp_path, files)
+    assert stream.spans == (Span("duck", 0, 1.5), Span("duck", 1.5, 2.5), Span("duck", 3.5, 5.5))
+    assert stream.person == "7"
+    assert stream.recording.joints == pytest.approx(joints, abs=1e-5)
+
+
+def test_both_forms_of_mhad_give_one_movement_but_are_never_mixed(tmp_path):
+    leg, arm = ("hip", "knee", "ankle", "foot"), ("shoulder", "elbow", "wrist")
+    legs, arms = ([f"{s}_{p}" for s in ("left", "right") for p in limb] for limb in (leg, arm))
+    joints = writers.joints(TAKE, ["pelvis", *legs, "neck", *arms])
+    x, y, z = np.moveaxis(joints * 1000, -1, 0)
+    forms = {"Mocap/K1_mocap": [-x, y, -z], "D-Mocap/K1_kinect": [z[:, :1] - z, x[:, :1] - x, y]}
+    for name, axes in forms.items():
+        path = tmp_path / f"{name}_S04_A06_R01.mat"
+        path.parent.mkdir()
+        savemat(path, {"joints": np.dstack(axes)})
+        (clip,) = read_examples(path.parent)
+        found = clip.recording.joints
+        assert (clip.label, clip.person) == ("wave_one_hand", "4")
+        assert found - found[:, :1] == pytest.approx(joints - joints[:, :1], abs=1e-5)
+    with pytest.raises(InputError, match="one form, Mocap or D-Mocap"):
+        read_examples(tmp_path)
+
+
+def test_another_matlab_file_or_a_cut_one_is_refused(tmp_path):
+    path = tmp_path / "take.mat"
+    savemat(path, {"joints": np.ones((9, 20, 3))})
+    with pytest.raises(InputError, match="frames × 16 × 3"):
+        read_recording(path)
+    path.write_bytes(path.read_bytes()[:300])
+    with pytest.raises(InputError, match="cannot be read as a MATLAB 5 file"):
+        read_recording(path)
+
+
+def test_cmu_is_labelled_by_its_index(tmp_path):
+    writers.write_csv(tmp_path / "16_11.csv", TAKE)
+    (clip,) = examples_of(tmp_path, {"index.csv": 'file,description\n16_11.csv,"Walk, veer"\n'})
+    assert (clip.label, clip.person) == ("walk_veer", "16")
+
+
 def assert_is_a_person(recordings):
     """Upright, life-sized and unmirrored."""
     poses = np.concatenate([to_standard(r.layout, r.joints) for r in recordings])
+    poses[:, 0] = np.where(np.isnan(poses[:, 0]), poses[:, 1], poses[:, 0])  # MHAD has no head
     figure = Figure(STANDARD, poses)
     assert figure.share_upright("y") > 0.8
     assert 1.2 < figure.ankle_to_head() < 1.8
@@ -99,6 +160,12 @@ def assert_is_a_person(recordings):
         ("hdm05", 287, 11, 5, 0, 0),
         ("utkinect", 20, 10, 10, 199, 99),
         ("precog", 70, 8, 12, 350, 170),
+        ("smartfall", 758, 14, 20, 0, 0),
+        ("msrc12", 297, 12, 15, 3104, 0),
+        ("mhad/Mocap", 659, 11, 12, 0, 0),
+        ("mhad/D-Mocap", 659, 11, 12, 0, 0),
+        ("uiprmd", 50, 10, 5, 500, 0),
+        ("uiprmd/incorrect.csv", 50, 10, 5, 500, 0),
     ],
 )
 def test_a_published_set(data, name, recordings, labels, people, actions, even_actions):

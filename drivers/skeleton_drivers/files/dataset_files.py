@@ -1,5 +1,6 @@
-"""The recordings of public data sets, each in its makers' own text format."""
+"""The recordings of public data sets, each in its makers' own format."""
 
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,14 @@ from numpy.typing import NDArray
 from skeleton_drivers.errors import InputError
 from skeleton_drivers.files.rows import Rows
 from skeleton_drivers.files.text import number_rows, numbers
-from skeleton_drivers.layouts import KINECT1, STANDARD
+from skeleton_drivers.layouts import AZURE, KINECT1, STANDARD, Layout
 
 UTKINECT_IDS_PER_SECOND = 60
+SMARTFALL_NAME = r"S(?P<person>\d\d)A(?P<action>\d\d)T\d\d\.csv"
+
+_MHAD_JOINTS = """pelvis left_hip left_knee left_ankle left_foot right_hip right_knee right_ankle
+    right_foot neck left_shoulder left_elbow left_wrist right_shoulder right_elbow right_wrist"""
+_MHAD = Layout("mhad", tuple(_MHAD_JOINTS.split()))
 
 # Where each file has the joints of `STANDARD` or `KINECT1`. CAD-60 names the sides the wrong way.
 _KARD_ORDER = [0, 1, 8, 5, 6, 7, 2, 3, 4, 12, 13, 14, 9, 10, 11]
@@ -53,6 +59,39 @@ def precog_table(path: Path) -> NDArray[np.float64]:
 def read_precog(path: Path) -> Rows:
     joints = precog_table(path)[:, :-1].reshape(-1, 20, 3)
     return Rows("PRECOG", KINECT1, joints, units="m", axes="x,y,z")
+
+
+def read_smartfall(path: Path) -> Rows:
+    """The axes are fixed, since somebody who has fallen does not show which way is up."""
+    joints = number_rows(path, path.read_bytes(), 32 * 3).reshape(-1, 32, 3)
+    return Rows("SmartFallMM", AZURE, joints, units="mm", axes="-x,-y,z")
+
+
+def read_msrc12(path: Path) -> Rows:
+    table = number_rows(path, path.read_bytes(), 1 + 20 * 4)
+    joints = table[:, 1:].reshape(-1, 20, 4)[..., :3]
+    return Rows("MSRC-12", KINECT1, joints, seconds=table[:, 0] / 1e6, units="m", axes="x,y,z")
+
+
+def read_mhad(path: Path) -> Rows:
+    """Either form. The depth tracker's has z up, and holds the pelvis at x = y = 0."""
+    from scipy.io import loadmat
+    from scipy.io.matlab import MatReadError
+
+    try:
+        arrays = [value for name, value in loadmat(path).items() if not name.startswith("__")]
+    except (MatReadError, NotImplementedError, OSError, TypeError, ValueError, zlib.error) as error:
+        raise InputError(f"{path} cannot be read as a MATLAB 5 file: {error}") from None
+    shapes = [np.shape(array)[1:] for array in arrays]
+    if shapes != [(len(_MHAD.joints), 3)] or arrays[0].dtype.kind not in "fi":
+        raise InputError(
+            f"{path}: a MATLAB file must hold one array of frames × 16 × 3, as Berkeley MHAD's do; "
+            "save any other recording as CSV"
+        )
+    joints = arrays[0]
+    optical = (np.abs(joints[:, 0, :2]) > 1).any()
+    form, axes = ("optical", "-x,y,-z") if optical else ("depth", "-y,z,-x")
+    return Rows(f"Berkeley MHAD, {form}", _MHAD, joints, units="mm", axes=axes, maker="studio")
 
 
 def read_daily(path: Path) -> Rows:

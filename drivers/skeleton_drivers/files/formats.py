@@ -35,8 +35,10 @@ _SIGNATURES: dict[str, Callable[[Path], Rows]] = {
     rf"(({_NUMBER} +){{3}}{_NUMBER}{_END}){{19}}": dataset_files.read_action3d,
     rf"\d+(  +{_NUMBER}){{60}}{_END}": dataset_files.read_utkinect,
     rf"\d+(,{_NUMBER}){{170}},{_END}": dataset_files.read_cad60,
+    rf"\d+( +{_NUMBER}){{80}}{_END}": dataset_files.read_msrc12,
     r"HipCenter; ?Spine;[\w; ]+;\s?FootRight\s": dataset_files.read_precog,
 }
+_SMARTFALL = rf"{_NUMBER}(,{_NUMBER}){{95}}{_END}"  # with its name: other tables look the same
 _AMC = r"(?im)^:(fully-specified|degrees|radians)\s|^1\r?\nroot "
 
 
@@ -53,8 +55,12 @@ def _rows(path: Path, hints: Hints) -> Rows:
         head = file.read(_HEAD_BYTES)
     if not head.strip():
         raise InputError(f"{path} is empty")
+    if head.startswith("MATLAB "):
+        return dataset_files.read_mhad(path)
     if "\0" in head[:100]:
         raise InputError(f"{path} is neither a .skel recording nor UTF-8 text; save it as such")
+    if re.fullmatch(dataset_files.SMARTFALL_NAME, path.name) and re.match(_SMARTFALL, head):
+        return dataset_files.read_smartfall(path)
     for signature, reader in _SIGNATURES.items():
         if re.match(signature, head):
             return reader(path)
