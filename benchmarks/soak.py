@@ -30,7 +30,7 @@ from recognizer.service.daemon import Daemon
 from recognizer.service.messages import Stamper
 from recognizer.service.settings import Settings
 from recognizer.service.subscriber import receive
-from recognizer.service.web.app import create_app
+from recognizer.service.supervisor import Supervisor
 from skeleton_drivers import STANDARD, Frame, Health
 from skeleton_drivers.security import Security
 from skeleton_drivers.simulator import ACTIONS, PASTIMES, perform
@@ -148,7 +148,7 @@ def main() -> None:
             wait_for_subscriber=True,
         )
         daemon = Daemon([visitors], settings)
-        serving = threading.Thread(target=daemon.run, args=[create_app(daemon)])
+        serving = threading.Thread(target=Supervisor(daemon).run)
         serving.start()
         began = time.perf_counter()
         try:

@@ -70,10 +70,10 @@ def _crowd_in(daemon: Daemon, start: float, end: float) -> list[float]:
 
 
 def _train_forever() -> None:
-    from recognizer.service.teaching.child import give_way
+    from recognizer.service.teaching.child import lower_priority
     from recognizer.training.train import train
 
-    give_way()
+    lower_priority()
     while True:
         train(examples("precog"))
 

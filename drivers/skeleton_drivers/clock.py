@@ -1,8 +1,9 @@
-"""One rising time line for a live source, whatever its own clock does."""
+"""One rising time line for a source, whatever its own clock does."""
 
 import math
 
 from skeleton_drivers.errors import InputError
+from skeleton_drivers.frame import Frame
 
 SILENCE = 0.75
 """Seconds without a frame after which a live source counts as lost, as its people do."""
@@ -14,8 +15,28 @@ _MAX_LEAD = 1.0  # seconds that one step of the source's clock may exceed the ti
 _TICK = 0.001
 
 
+class Splicer:
+    """Joins runs of frames whose times start again, as after a seek, a loop or a reopening."""
+
+    def __init__(self) -> None:
+        self._latest = -math.inf
+        self._shift: float | None = None
+
+    def cut(self) -> None:
+        """Says that the next frame begins a new run."""
+        self._shift = None
+
+    def place(self, frame: Frame) -> Frame:
+        """The first run keeps its times. Each later one begins `BREAK` after the last ended."""
+        if self._shift is None:
+            self._shift = self._latest + BREAK - frame.time if self._latest > -math.inf else 0.0
+        frame.time += self._shift
+        self._latest = max(self._latest, frame.time)
+        return frame
+
+
 class Clock:
-    """Turns a source's timestamps into seconds from its first frame.
+    """Turns a live source's timestamps into seconds from its first frame.
 
     Intervals are the source's own. A timestamp that is out of line is refused; if the next one
     follows on from it, the source's clock was reset, and the time line carries on from there.

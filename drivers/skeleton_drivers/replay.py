@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skeleton_drivers.clock import BREAK
+from skeleton_drivers.clock import Splicer
 from skeleton_drivers.errors import InputError
 from skeleton_drivers.frame import Frame
 from skeleton_drivers.source import Health
@@ -149,26 +149,26 @@ class Replay(Playback):
         return self._closed or bool(self._seeks)
 
     def _play(self) -> Iterator[Frame]:
-        latest: float | None = None
+        splicer, played = Splicer(), False
         while not self._closed:
             sought = bool(self._seeks)
             start = self._seeks.pop() if sought else 0.0
-            if latest is not None:
+            if played:
                 self.on_jump()
-            shift = None
+            splicer.cut()
+            begun = False
             for frame in self._frames:
                 position = frame.time - self._first
                 if position < start:
                     continue
-                if shift is None:
-                    shift = 0.0 if latest is None else latest + BREAK - frame.time
+                if not begun:
+                    begun = True
                     self._begin(position)
                 if not sought and not self._wait(position):
                     break
-                sought, self.position, frame.source = False, position, self.name
-                latest = frame.time = frame.time + shift
-                yield frame
-            if shift is None or not (self._seeks or self.loop):
+                sought, played, self.position, frame.source = False, True, position, self.name
+                yield splicer.place(frame)
+            if not begun or not (self._seeks or self.loop):
                 return
             if self.duration == 0:  # a single frame has no interval to set the pace of a loop
                 self._wait(_NAP)

@@ -4,11 +4,10 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from threading import Event
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -23,7 +22,6 @@ from skeleton_drivers import InputError
 from skeleton_drivers.files import NO_HINTS, Hints
 
 if TYPE_CHECKING:
-    from recognizer.service.playlist import Playlist
     from recognizer.service.settings import Settings
     from skeleton_drivers import Source
 
@@ -48,18 +46,17 @@ def serve(
         list[str],
         typer.Argument(
             metavar="SOURCE",
-            envvar="RECOGNIZER_SOURCES",
             help="kinect2, azure, simulated, tcp://HOST:PORT to listen on, or a file.",
         ),
     ],
     hints: Hints = NO_HINTS,
 ) -> None:
     """Run the daemon on one or more sources, until it is stopped."""
-    from recognizer.service.playlist import Playlist
+    from recognizer.service.inputs.playlist import Playlist
     from skeleton_drivers.opening import is_live, open_source
 
     settings = options.settings(trial=False)
-    opened: list[Source | Playlist] = []
+    opened: list[Source] = []
     for name in sources:
         source = open_source(name, security=settings.security)
         opened.append(source if is_live(name) else Playlist([name], hints=hints))
@@ -83,7 +80,7 @@ def replay(
     hints: Hints = NO_HINTS,
 ) -> None:
     """Run the daemon on recordings until they end, and print the events."""
-    from recognizer.service.playlist import Playlist
+    from recognizer.service.inputs.playlist import Playlist
     from skeleton_drivers.replay import MAX_SPEED
 
     try:
@@ -141,36 +138,49 @@ def keys(
     )
 
 
+@dataclass
+class _Printer:
+    """The output that prints events. `broken` says that the reader of a pipe has gone."""
+
+    as_json: bool
+    on_broken: Callable[[], None]
+    broken: bool = False
+    name = "printer"
+    topics = DEFAULT_TOPICS
+
+    def write(self, message: Message) -> None:
+        try:
+            print_message(message.fields, self.as_json)
+        except OSError:
+            self.broken = True
+            self.on_broken()
+
+    def close(self) -> None:
+        pass
+
+
 def _run(
-    sources: Sequence["Source | Playlist"],
+    sources: Sequence["Source"],
     settings: "Settings",
     options: DaemonOptions,
     printing: bool,
 ) -> None:
     from recognizer.cli.logs import logging_to_stderr
     from recognizer.service.daemon import Daemon
-    from recognizer.service.web.app import create_app
+    from recognizer.service.supervisor import Supervisor
 
-    unread = Event()
-
-    def show(message: Message) -> None:
-        try:
-            print_message(message.fields, options.json)
-        except OSError:  # the reader of a pipe has gone
-            unread.set()
-            daemon.stop()
-
+    printer = _Printer(options.json, lambda: daemon.stop())
     with logging_to_stderr(options.log_level, options.log_json):
-        daemon = Daemon(sources, settings, show if printing else None)
-        app = create_app(daemon)
+        daemon: Daemon = Daemon(sources, settings, [printer] if printing else [])
+        supervisor = Supervisor(daemon)
         for name in _SIGNALS:
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), lambda *_: daemon.stop())
         sys.setswitchinterval(_SWITCH_SECONDS)
         gc.freeze()  # or a full collection would walk all that was imported, for tens of ms
         gc.set_threshold(_YOUNG_OBJECTS)
-        daemon.run(app)
-    if failure := daemon.workers.failure:
+        supervisor.run()
+    if failure := daemon.threads.failure:
         print(f"error: {failure}", file=sys.stderr, flush=True)
-    if failure or unread.is_set() or not daemon.workers.join(0):
+    if failure or printer.broken or not daemon.threads.join(0):
         os._exit(1 if failure else 0)  # a plain exit would wait to flush a pipe that nobody reads

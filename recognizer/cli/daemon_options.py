@@ -1,80 +1,28 @@
 """The options of every daemon, from the command line, the environment or a TOML file."""
 
-import difflib
-import functools
-import inspect
-import os
-from collections.abc import Callable, Collection
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_type_hints
 
 import typer
 
 from recognizer.cli import options
+from recognizer.cli.option_groups import option_group
 from recognizer.cli.sensors import Insecure, Keys
 from recognizer.service.messages import DEFAULT_ADDRESS
-from skeleton_drivers import InputError
 
 if TYPE_CHECKING:
     from recognizer.service.settings import Settings
 
-_PREFIX = "RECOGNIZER"
-_LOOKS_MISSPELT = 0.75  # difflib's ratio; other programs may use the prefix too
-_LISTS = {"sources", "files", "osc", "allow_host", "allow_origin"}
-_PATHS = {"models_dir", "record", "log_events", "keys", "skeleton"}
-_PATHS_OR_NAMES = {"model", "sources", "files"}
-
 
 def _configure(context: typer.Context, path: Path | None) -> Path | None:
-    """Runs before the other options are read, and gives them their further sources."""
-    known = {parameter.name or "" for parameter in context.command.params} | {"sources"}
-    context.auto_envvar_prefix = _PREFIX
-    for variable in os.environ:
-        name = variable.upper().removeprefix(f"{_PREFIX}_").lower()
-        ours = variable.upper().startswith(f"{_PREFIX}_")
-        if ours and name not in known and (meant := _closest(name, known)):
-            raise InputError(f"{variable} is no setting; did you mean {_PREFIX}_{meant.upper()}?")
-    if path:
-        context.default_map = _read_config(path, known - {"config"})
+    """Runs before the other options are read, and gives them their defaults."""
+    from recognizer.cli.config import configured
+
+    types = {"sources": list[str]} | get_type_hints(context.command.callback)
+    del types["config"]
+    context.default_map = configured(types, path)
     return path
-
-
-def _closest(name: str, known: Collection[str]) -> str | None:
-    return next(iter(difflib.get_close_matches(name, known, 1, _LOOKS_MISSPELT)), None)
-
-
-def _read_config(path: Path, known: Collection[str]) -> dict[str, object]:
-    import tomllib
-
-    try:
-        table = tomllib.loads(path.read_text("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not TOML in UTF-8: {error}") from None
-    config: dict[str, object] = {}
-    for key, value in table.items():
-        name = key.lower().replace("-", "_")
-        if name not in known:
-            meant = _closest(name, known)
-            advice = f"did you mean {meant}?" if meant else f"use {', '.join(sorted(known))}"
-            raise InputError(f"{path}: {key!r} is no setting; {advice.replace('_', '-')}")
-        values = value if isinstance(value, list) else [value]
-        if name == "zone":
-            values = [",".join(map(str, values))]
-        if any(isinstance(each, dict | list) for each in values) or (
-            len(values) != 1 and name not in _LISTS
-        ):
-            raise InputError(f"{path}: {key!r} takes a plain value, not {value!r}")
-        texts = [_beside(path, name, str(each)) for each in values]
-        config[name] = texts if name in _LISTS else texts[0]
-    return config
-
-
-def _beside(config: Path, name: str, text: str) -> str:
-    """A path in the file starts from the file's folder, wherever a supervisor starts us."""
-    path = str(config.parent / os.path.expanduser(text))  # noqa: PTH111 (it never raises)
-    is_file = name in _PATHS_OR_NAMES and os.path.isfile(path)  # noqa: PTH113 (likewise)
-    return path if name in _PATHS or is_file else text
 
 
 def _option(panel: str, metavar: str | None, text: str, *names: str) -> Any:
@@ -88,7 +36,7 @@ class DaemonOptions:
         typer.Option(
             metavar="FILE",
             help="A TOML file of options. Variables such as RECOGNIZER_HTTP win over it.",
-            envvar=f"{_PREFIX}_CONFIG",
+            envvar="RECOGNIZER_CONFIG",
             is_eager=True,
             callback=_configure,
         ),
@@ -163,19 +111,4 @@ class DaemonOptions:
         )
 
 
-def with_daemon_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows Typer the fields of `DaemonOptions` in place of a first parameter `options`."""
-
-    @functools.wraps(command)
-    def run(**given: Any) -> None:
-        shared = {field.name: given.pop(field.name) for field in fields(DaemonOptions)}
-        command(options=DaemonOptions(**shared), **given)
-
-    _, *own = inspect.signature(command).parameters.values()
-    parameters = [
-        parameter.replace(kind=parameter.KEYWORD_ONLY)
-        for parameter in (*own, *inspect.signature(DaemonOptions).parameters.values())
-    ]
-    run.__dict__["__signature__"] = inspect.Signature(parameters)
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+with_daemon_options = option_group("options", DaemonOptions, DaemonOptions.__annotations__)

@@ -1,14 +1,13 @@
 """`inspect` and `convert`, and the options with which any command reads a file."""
 
-import inspect as introspection
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
-from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from recognizer.cli.option_groups import option_group
 from recognizer.cli.options import Json, Overwrite
 from recognizer.cli.output import print_json
 from skeleton_drivers import InputError
@@ -28,27 +27,16 @@ _HINTS = {
 _MOST_PEOPLE_SHOWN = 20
 
 
-def with_hints(command: Callable[..., None]) -> Callable[..., None]:
-    """Replaces a command's parameter `hints: Hints = NO_HINTS` with an option for each hint."""
+def _hint_option(name: str, kind: type, metavar: str, text: str) -> Any:
+    flag, panel = f"--{name.replace('_', '-')}", "Where a file leaves it open"
+    option = typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel)
+    return Annotated[kind | None, option]
 
-    @wraps(command)
-    def hinted(**arguments: Any) -> None:
-        hints = Hints(**{name: arguments.pop(name) for name in _HINTS})
-        command(**arguments, hints=hints)
 
-    signature = introspection.signature(command, eval_str=True)
-    parameters = [p for p in signature.parameters.values() if p.name != "hints"]
-    for name, (kind, metavar, text) in _HINTS.items():
-        flag, panel = f"--{name.replace('_', '-')}", "Where a file leaves it open"
-        option = typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel)
-        annotation = Annotated[kind | None, option]  # type: ignore[valid-type]
-        keyword = introspection.Parameter.KEYWORD_ONLY
-        parameters.append(
-            introspection.Parameter(name, keyword, default=None, annotation=annotation)
-        )
-    hinted.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-    hinted.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return hinted
+with_hints = option_group(
+    "hints", Hints, {name: _hint_option(name, *about) for name, about in _HINTS.items()}
+)
+"""Replaces a command's parameter `hints: Hints = NO_HINTS` with an option for each hint."""
 
 
 def _recording_lines(summary: "Summary") -> Iterator[tuple[str, object]]:

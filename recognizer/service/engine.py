@@ -3,29 +3,21 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from threading import Lock
-from typing import Protocol
 
 from recognizer.core.events import Decision, Event
 from recognizer.core.model import Model
 from recognizer.core.recognizer import Recognizer
-from recognizer.service.census import Census
 from recognizer.service.messages import ACTION, LABEL, STATUS, Message, Stamper
-from recognizer.service.publisher import Publisher
-from recognizer.service.relay import Relay
+from recognizer.service.monitoring.activity import Activity
+from recognizer.service.outputs.output import SpooledOutput
+from recognizer.service.outputs.publisher import Publisher
+from recognizer.service.outputs.relay import Relay
 from skeleton_drivers import Frame
 
-PATIENCE = 5.0
+TURN_TIMEOUT = 5.0
 """Seconds that a request waits for its turn."""
 
 FOREVER = -1.0
-
-
-class Output(Protocol):
-    """Takes every action and body message on the frame path, so it must never wait."""
-
-    def send(self, message: Message, /) -> None: ...
-
-    def close(self) -> None: ...
 
 
 class BusyError(Exception):
@@ -36,10 +28,10 @@ class Engine:
     """The recognizer and the publishing socket, for one thread at a time."""
 
     def __init__(
-        self, recognizer: Recognizer, publisher: Publisher, outputs: Sequence[Output]
+        self, recognizer: Recognizer, publisher: Publisher, outputs: Sequence[SpooledOutput]
     ) -> None:
         self.stamper = Stamper()
-        self.census = Census()
+        self.activity = Activity()
         self.relay = Relay()
         self._recognizer, self._publisher, self._outputs = recognizer, publisher, outputs
         self._turn, self._next = Lock(), Lock()
@@ -55,22 +47,22 @@ class Engine:
         return self._recognizer.sensitivity
 
     @contextmanager
-    def turn(self, patience: float = PATIENCE) -> Iterator[Recognizer]:
+    def turn(self, timeout: float = TURN_TIMEOUT) -> Iterator[Recognizer]:
         """The recognizer, between two frames. Every source waits meanwhile, so be brief."""
-        self._acquire(patience)
+        self._acquire(timeout)
         try:
             yield self._recognizer
         finally:
             self._turn.release()
 
     @contextmanager
-    def tap(self, take: Callable[[Frame], object]) -> Iterator[None]:
-        """Meanwhile `take` gets each recognised frame of every source. It must never wait."""
-        self._taps.append(take)
+    def tap(self, listener: Callable[[Frame], object]) -> Iterator[None]:
+        """Meanwhile `listener` gets each recognised frame of every source. It must never wait."""
+        self._taps.append(listener)
         try:
             yield
         finally:
-            self._taps.remove(take)
+            self._taps.remove(listener)
 
     def push(self, frame: Frame) -> None:
         """Recognises and publishes. Raises `InputError` for a frame that is refused."""
@@ -78,8 +70,8 @@ class Engine:
         try:
             if not self._closed:
                 self.emit(self._recognizer.push(frame))
-                for take in self._taps.copy():
-                    take(frame)
+                for listener in self._taps.copy():
+                    listener(frame)
         finally:
             self._turn.release()
 
@@ -91,8 +83,9 @@ class Engine:
         self._publish(messages)
         for event, message in zip(events, messages, strict=True):
             if not isinstance(event, Decision):
-                self.census.count(event)
-                for output in self._outputs:
+                self.activity.count(event)
+            for output in self._outputs:
+                if message.topic.startswith(output.topics):
                     output.send(message)
 
     def announce(self, status: dict[str, object]) -> None:
@@ -104,7 +97,11 @@ class Engine:
         """Within a turn: decisions become messages only while somebody listens to them."""
         self._publisher.read_subscriptions()
         topic = f"{LABEL}/"
-        self._recognizer.decisions = self._publisher.wants(topic) or self.relay.wants(topic)
+        self._recognizer.decisions = (
+            self._publisher.wants(topic)
+            or self.relay.wants(topic)
+            or any(topic.startswith(output.topics) for output in self._outputs)
+        )
 
     def close(self) -> None:
         """Ends every open action and flushes. Later frames are ignored."""
@@ -121,11 +118,11 @@ class Engine:
         self._publisher.send(messages)
         self.relay.send(messages)
 
-    def _acquire(self, patience: float) -> None:
+    def _acquire(self, timeout: float) -> None:
         # Whoever waits holds `_next`, so that a busy source cannot take turn after turn.
-        if self._next.acquire(True, patience):
+        if self._next.acquire(True, timeout):
             try:
-                if self._turn.acquire(True, patience):
+                if self._turn.acquire(True, timeout):
                     return
             finally:
                 self._next.release()

@@ -11,7 +11,7 @@ import zmq
 
 from recognizer.core.events import Event
 from recognizer.service.messages import DEFAULT_ADDRESS, DEFAULT_TOPICS, FAMILIES, VERSION, event_of
-from recognizer.service.publisher import keep_alive
+from recognizer.service.outputs.publisher import keep_alive
 from skeleton_drivers import InputError
 from skeleton_drivers.security import Endpoint, Security
 

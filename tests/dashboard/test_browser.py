@@ -11,7 +11,7 @@ import pytest
 from playwright.sync_api import expect
 
 from recognizer import save_model
-from recognizer.service.playlist import Playlist
+from recognizer.service.inputs.playlist import Playlist
 from skeleton_drivers.files import read_examples
 from tests.dashboard.actor import BYSTANDER, TEACHER, Actor, repeating, standing
 from tests.service import rig, scripted
@@ -103,7 +103,7 @@ def test_a_gesture_is_taught_from_the_keyboard_and_survives_a_kill(
 
 def test_takes_are_stopped_played_trimmed_and_deleted_and_warnings_show(page, acted):
     served = acted(model="everyday")
-    takes = served.daemon.studio.takes
+    takes = served.daemon.teaching.takes
     for script in "l" * 20, ".l", ".l", ".l":
         takes.add("hand", list(scripted.frames(script)))
     page.goto(f"{served.url}/#teach")
@@ -125,7 +125,7 @@ def test_takes_are_stopped_played_trimmed_and_deleted_and_warnings_show(page, ac
     page.get_by_label("Model name").fill("hands")
     button(page, "Train").click()
     expect(page.locator("#warnings")).to_contain_text("take-1.skel lasts", timeout=COMPILING_MS)
-    model = served.daemon.shelf.load("hands").model
+    model = served.daemon.models.load("hands").model
     assert (model.labels, model.about["either_hand"]) == (("hand",), True)
 
     page.get_by_role("button", name="take-1").click()
@@ -227,7 +227,7 @@ def test_every_page_fits_the_screen_even_with_the_longest_label(page, acted, mod
     save_model(scripted.model(labels=("W" * 64, "b")), models / f"{'W' * 64}.safetensors")
     served = acted(model="W" * 64)
     served.actor.cast = {TEACHER: repeating("raise_hand", 0, 2.5)}
-    served.daemon.studio.takes.add("W" * 64, list(scripted.frames(".l")))
+    served.daemon.teaching.takes.add("W" * 64, list(scripted.frames(".l")))
     page.set_viewport_size({"width": width, "height": 700})
     page.emulate_media(color_scheme=scheme)
     page.goto(served.url)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import assume, example, given
 from hypothesis import strategies as st
 
-from recognizer.service.shelf import ConflictError
+from recognizer.service.errors import ConflictError
 from recognizer.service.teaching import takes as module
 from recognizer.service.teaching.takes import Takes
 from skeleton_drivers import InputError, Span

@@ -41,8 +41,8 @@ def record(served, label="circle", **plan):
     return finished(served, "recording")
 
 
-def train(served, **course):
-    assert served.http.post("/teaching/training", json=course).status_code == 202
+def train(served, **request):
+    assert served.http.post("/teaching/training", json=request).status_code == 202
     return finished(served, "training")
 
 

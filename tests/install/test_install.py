@@ -1,5 +1,6 @@
 """Installs outside the checkout, on the Pythons that RECOGNIZER_PYTHONS names, oldest first.
 
+The first gets the lowest versions that `pyproject.toml` allows, and the others the pinned ones.
 As root, the last of them must lie where any user can run it.
 """
 
@@ -16,10 +17,13 @@ import tempfile
 import zipfile
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 import yaml
+from pythonosc.osc_message import OscMessage
+from websockets.sync.client import connect
 
 from recognizer.storage import SHIPPED
 from skeleton_drivers.files import read_examples, write_csv, write_labels
@@ -39,15 +43,17 @@ class Install:
     """An environment, and a cache of its kernels."""
 
     def __init__(self, python, folder):
-        self.folder = folder
+        self.folder, self.lowest = folder, python == PYTHONS[0]
         self.programs = folder / "venv" / ("Scripts" if sys.platform == "win32" else "bin")
         self.variables = {"NUMBA_CACHE_DIR": str(folder / "cache")}
         uv("venv", "--no-project", "--python", python, folder / "venv")
 
     def take(self, requirement):
         how = "--reinstall-package=skeleton-recognizer", "--compile-bytecode"
-        pins = f"--constraint={ROOT / 'constraints.txt'}"
-        uv("pip", "install", "--python", self.folder / "venv", *how, pins, requirement)
+        versions = [f"--constraint={ROOT / 'constraints.txt'}"]
+        if self.lowest:
+            versions = ["--resolution=lowest-direct", f"--requirement={ROOT / 'pyproject.toml'}"]
+        uv("pip", "install", "--python", self.folder / "venv", *how, *versions, requirement)
 
 
 @pytest.fixture(scope="session")
@@ -133,6 +139,32 @@ def test_the_main_job(install, outside, wheel, origin):
     assert [message["label"] for message in expected[::2]] == script
     assert replayed(outside, "visit.csv", "--speed=max") == expected
     assert [message["label"] for message in rig.labelled("visit.csv")[::2]] == script
+
+
+@pytest.mark.parametrize("python", PYTHONS[:1])
+def test_every_interface_works_on_the_lowest_versions(install, outside, wheel):
+    install.take(wheel)
+    assert rig.cli("--version").stdout.strip() == version("skeleton-recognizer")
+    assert "--osc" in rig.cli("serve", "--help").stdout
+    with socket.socket(type=socket.SOCK_DGRAM) as osc:
+        osc.bind(("127.0.0.1", 0))
+        osc.settimeout(rig.PATIENCE)
+        Path("daemon.toml").write_text(f'osc = "127.0.0.1:{osc.getsockname()[1]}"')
+        options = "--config=daemon.toml", "--models-dir=models", "--log-events=events.jsonl"
+        command = ["serve", "simulated", *options, *rig.FREE_PORTS]
+        with closing(rig.Process(command, outside)) as daemon:
+            assert daemon.subscribe("action/").next()["model"] == "everyday"
+            assert OscMessage(osc.recv(1024)).address == "/body/enter"
+            for path in "", "status", "metrics", "model", "teaching", "docs", "openapi.json":
+                assert daemon.http.get(f"/{path}").is_success, path
+            assert daemon.http.put("/models/a", content=SHIPPED["everyday"].read_bytes()).is_success
+            assert daemon.http.put("/model", json={"name": "a"}).json()["name"] == "a"
+            assert daemon.http.put("/model", json={"name": "b"}).status_code == 404
+            with connect(f"{daemon.ws}/live", proxy=None) as view:
+                assert json.loads(view.recv(rig.PATIENCE))["model"] == "a"
+            daemon.process.terminate()
+            assert daemon.wait() == 0
+            assert "Traceback" not in daemon.log.read_text()
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")

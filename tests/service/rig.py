@@ -15,7 +15,7 @@ import zmq
 
 from recognizer.service.daemon import Daemon
 from recognizer.service.settings import Settings
-from recognizer.service.web.app import create_app
+from recognizer.service.supervisor import Supervisor
 from skeleton_drivers import Health
 from tests.service import scripted
 
@@ -145,8 +145,9 @@ class Threaded(Served):
     def __init__(self, sources, models, **settings):
         defaults = {"publish": "tcp://127.0.0.1:0", "http": "127.0.0.1:0", "model": "first"}
         self.daemon = Daemon(sources, Settings(models_dir=models, **defaults | settings))
-        self.app = create_app(self.daemon)
-        self.thread = threading.Thread(target=self.daemon.run, args=[self.app])
+        supervisor = Supervisor(self.daemon)
+        self.app = supervisor.app
+        self.thread = threading.Thread(target=supervisor.run)
         self.thread.start()
         self.reach(self.daemon.publisher.address, self.daemon.http, settings.get("token"))
 

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
+from recognizer.service.inputs.playlist import Playlist
 from recognizer.service.messages import Stamper
-from recognizer.service.playlist import Playlist
-from recognizer.service.status import SourceStatus, Status
+from recognizer.service.monitoring.status import SourceStatus, Status
 from tests.service.rig import ROOT, Puppet, until
 from tests.service.scripted import events_of, recording
 

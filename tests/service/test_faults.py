@@ -12,7 +12,7 @@ import httpx
 import pytest
 
 from recognizer import Recognizer, load_model
-from recognizer.service import daemon
+from recognizer.service import supervisor
 from recognizer.storage import model_to_bytes
 from skeleton_drivers import read_skel
 from skeleton_drivers.sensors.sender import Sender
@@ -165,7 +165,7 @@ def test_a_thousand_swaps_under_load_lose_no_frame_and_no_end(launch, tmp_path):
     assert any(message.get("reason") == "swapped" for message in messages)
 
 
-def test_a_dead_worker_ends_open_actions_and_the_process(launch, models, address):
+def test_a_dead_thread_ends_open_actions_and_the_process(launch, models, address):
     served = launch("serve", address, "--model=first")
     subscriber = heard(served, "action/")
     with Sender(address) as sender:
@@ -175,11 +175,11 @@ def test_a_dead_worker_ends_open_actions_and_the_process(launch, models, address
     assert "error: the network thread died of ArithmeticError" in served.log.read_text()
 
 
-def test_a_dead_worker_fails_the_health_check(serve, puppet, monkeypatch):
+def test_a_dead_thread_fails_the_health_check(serve, puppet, monkeypatch):
     ending = threading.Event()
-    monkeypatch.setattr(daemon.Daemon, "_supervise", lambda _: ending.wait(PATIENCE))
+    monkeypatch.setattr(supervisor.Supervisor, "_supervise", lambda _: ending.wait(PATIENCE))
     served = serve(puppet)
-    served.daemon.workers.start("test", lambda: 1 / 0).join()
+    served.daemon.threads.start("test", lambda: 1 / 0).join()
     answer = served.http.get("/healthz")
     ending.set()
     assert (answer.status_code, "ZeroDivisionError" in answer.text) == (503, True)
@@ -187,11 +187,11 @@ def test_a_dead_worker_fails_the_health_check(serve, puppet, monkeypatch):
 
 def test_a_frame_that_never_ends_ends_the_daemon(serve, puppet, monkeypatch):
     freed = threading.Event()
-    monkeypatch.setattr(daemon, "STUCK_SECONDS", 0.5)
+    monkeypatch.setattr(supervisor, "STUCK_SECONDS", 0.5)
     served = serve(puppet)
     monkeypatch.setattr(Recognizer, "push", lambda *_: freed.wait(PATIENCE) and [])
     puppet.play(".")
-    failure = until(lambda: served.daemon.workers.failure)
+    failure = until(lambda: served.daemon.threads.failure)
     freed.set()
     served.thread.join(PATIENCE)
     assert ("one frame" in failure, served.thread.is_alive()) == (True, False)

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recognizer.service.shelf import check_name
+from recognizer.service.state.model_store import check_name
 from recognizer.storage import MAX_MODEL_BYTES, SHIPPED, model_to_bytes
 from skeleton_drivers import InputError
 from tests.service import scripted

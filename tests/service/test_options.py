@@ -37,15 +37,28 @@ def test_the_command_line_wins_over_the_environment_and_that_over_the_file(parse
     config = tmp_path / "daemon.toml"
     config.write_text(
         '\ufeffsources = "simulated"\r\nhttp = "file:1"\npublish = "file"\nsensitivity = 1\n'
-        'Models-Dir = "shelf"\nsingle_person = true\nmirror = false\nosc = ["a:1", "b:2"]',
+        'Models-Dir = "models"\nsingle_person = true\nmirror = false\nosc = ["a:1", "b:2"]',
         encoding="utf-8",
     )
     env = {"RECOGNIZER_HTTP": "env:1", "RECOGNIZER_PUBLISH": "env", "RECOGNIZER_PORT": "another's"}
     sources, settings = parsed("serve", "--config", config, "--http", "line:1", **env)
     assert (settings.http, settings.publish, settings.sensitivity) == ("line:1", "env", 1)
-    assert (sources, settings.models_dir) == (["simulated"], tmp_path / "shelf")
+    assert (sources, settings.models_dir) == (["simulated"], tmp_path / "models")
     assert (settings.following.single_person, settings.following.mirror) == (True, False)
     assert settings.osc == ["a:1", "b:2"]
+
+
+def test_variables_give_lists_switches_and_a_command_s_own_options(parsed, tmp_path):
+    env = {"RECOGNIZER_OSC": "a:1 b:2", "RECOGNIZER_MIRROR": "yes", "RECOGNIZER_TOKEN": ""}
+    sources, settings = parsed("serve", RECOGNIZER_SOURCES="simulated", **env)
+    assert (sources, settings.osc, settings.token) == (["simulated"], ["a:1", "b:2"], None)
+    assert settings.following.mirror
+    path = recording(tmp_path / "a.skel", "l")
+    (config := tmp_path / "daemon.toml").write_text('files = "a.skel"\nspeed = 2')
+    sources, settings = parsed("replay", "--config", config, RECOGNIZER_WAIT_FOR_SUBSCRIBER="1")
+    assert (sources, settings.wait_for_subscriber) == ([path], True)
+    with pytest.raises(InputError, match=r"RECOGNIZER_SENSITIVITY: .*number.*'high'"):
+        parsed("demo", RECOGNIZER_SENSITIVITY="high")
 
 
 def test_the_example_configuration_is_understood(parsed):
@@ -60,7 +73,7 @@ def test_the_example_configuration_is_understood(parsed):
     [
         ("sensitivty = 1", "'sensitivty' is no setting; did you mean sensitivity"),
         ("[daemon]\nhttp = 'a'", "'daemon' is no setting"),
-        ("http = ['a', 'b']", "takes a plain value"),
+        ("http = ['a', 'b']", "http: .* string"),
         ("\nhttp = ", "line 2"),
     ],
 )
@@ -120,7 +133,7 @@ def test_json_events_go_to_stdout_and_json_logs_to_stderr(models, tmp_path):
     ("code", "heavy"),
     [
         ("from recognizer import subscribe; import recognizer.cli", "numba fastapi pydantic"),
-        ("import recognizer.service.web.app", "scipy.linalg sklearn matplotlib polars"),
+        ("import recognizer.service.supervisor", "scipy.linalg sklearn matplotlib polars"),
     ],
 )
 def test_nothing_heavy_is_imported_unasked(code, heavy):

@@ -10,8 +10,9 @@ from pythonosc.osc_message import OscMessage
 from websockets.sync.client import connect
 
 from recognizer import Recognizer, save_model, subscribe
-from recognizer.service import event_log, publisher, relay, workers
+from recognizer.service import threads
 from recognizer.service.messages import Stamper, event_of
+from recognizer.service.outputs import event_log, publisher, relay
 from skeleton_drivers import InputError
 from tests.service import scripted
 from tests.service.rig import PATIENCE, Puppet, until
@@ -170,17 +171,17 @@ def test_the_event_log_outlives_restarts_and_rotates(serve, tmp_path, monkeypatc
 
 
 def test_a_stuck_output_holds_a_bounded_backlog_and_tells_of_its_loss(monkeypatch, caplog):
-    monkeypatch.setattr(workers, "MAX_SPOOLED", 5)
-    threads, freed, handled = workers.Workers(), threading.Event(), []
-    spool = workers.Spool(threads, "disk", lambda item: freed.wait() and handled.append(item))
+    monkeypatch.setattr(threads, "MAX_SPOOLED", 5)
+    running, freed, handled = threads.Threads(), threading.Event(), []
+    spool = threads.Spool(running, "disk", lambda item: freed.wait() and handled.append(item))
     for item in range(100):
         spool.send(item)
     spool.close()
     freed.set()
-    assert threads.join(PATIENCE)
+    assert running.join(PATIENCE)
     assert len(handled) <= 6
     loss = f"The disk fell behind and lost {100 - len(handled)} items"
-    assert (workers.__name__, logging.WARNING, loss) in caplog.record_tuples
+    assert (threads.__name__, logging.WARNING, loss) in caplog.record_tuples
 
 
 def test_metrics(serve):

@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from recognizer.service.playlist import Playlist
+from recognizer.service.inputs.playlist import Playlist
 from tests.service.scripted import recording
 
 CHECKS = (

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from recognizer import Following, Recognizer, Zone
-from recognizer.service import feeds
+from recognizer.service.inputs import polling
 from recognizer.service.messages import event_of
 from skeleton_drivers import STANDARD, Frame, InputError, open_source
 from skeleton_drivers.sensors.sender import Sender
@@ -93,7 +93,7 @@ def test_bad_frames_are_counted_and_later_ones_are_recognised(serve, puppet):
 
 
 def test_past_its_capacity_the_daemon_drops_old_frames_and_counts_them(serve, stack, monkeypatch):
-    monkeypatch.setattr(feeds, "CATCH_UP", 0.01)
+    monkeypatch.setattr(polling, "CATCH_UP", 0.01)
     source, seen = open_source("tcp://127.0.0.1:0"), []
     served = serve(source)
     stack.enter_context(
@@ -112,7 +112,7 @@ def test_past_its_capacity_the_daemon_drops_old_frames_and_counts_them(serve, st
 
 def test_sources_take_turns_in_a_backlog():
     frames = [*list(scripted.frames(".", "a"))[:3], *list(scripted.frames(".", "b"))[:2]]
-    order = [(newer, frame.source) for newer, frame in feeds._oldest_first(frames)]
+    order = [(newer, frame.source) for newer, frame in polling._oldest_first(frames)]
     assert order == [(2, "a"), (1, "a"), (1, "b"), (0, "a"), (0, "b")]
 
 

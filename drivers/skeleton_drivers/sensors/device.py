@@ -5,12 +5,12 @@ from contextlib import closing
 from time import perf_counter, sleep
 from typing import Protocol
 
+from skeleton_drivers.backoff import Backoff
 from skeleton_drivers.clock import SILENCE
 from skeleton_drivers.errors import InputError
 from skeleton_drivers.frame import Frame
 from skeleton_drivers.sensors.live import LiveSource
 
-_RETRIES = (0.5, 1, 2, 4, 8)  # seconds before each further attempt to open the sensor
 _NAP, _NAP_AFTER_BAD_FRAME = 0.1, 0.01
 
 
@@ -42,7 +42,7 @@ class SensorSource(LiveSource):
         super().__init__(name, "the sensor is starting")
         self._connect = connect
         self._patience = patience
-        self._failures = 0
+        self._backoff = Backoff()
 
     def __iter__(self) -> Iterator[Frame]:
         while not self._closed:
@@ -50,12 +50,12 @@ class SensorSource(LiveSource):
                 with closing(self._connect()) as device:
                     yield from self._read(device)
             except (Exception, SystemExit) as error:  # whatever a driver does, the daemon goes on
-                self._failures += 1
-                self._explanation = f"{_cause(error)} (attempt {self._failures}; trying again)"
+                retry = perf_counter() + self._backoff.fail()
+                attempt = self._backoff.failures
+                self._explanation = f"{_cause(error)} (attempt {attempt}; trying again)"
                 self._report(self._explanation)
-            retry = perf_counter() + _RETRIES[min(self._failures, len(_RETRIES)) - 1]
-            while not self._closed and perf_counter() < retry:
-                sleep(_NAP)
+                while not self._closed and perf_counter() < retry:
+                    sleep(_NAP)
 
     def _read(self, device: Device) -> Iterator[Frame]:
         opened = perf_counter()
@@ -82,8 +82,9 @@ class SensorSource(LiveSource):
             self._refuse(f"a frame could not be read: {_cause(error)}")
             sleep(_NAP_AFTER_BAD_FRAME)
             return None
-        if self._failures:
-            self._failures, self._fault = 0, ""
+        if self._backoff.failures:
+            self._backoff.reset()
+            self._fault = ""
         return frame
 
 

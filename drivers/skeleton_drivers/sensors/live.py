@@ -14,10 +14,15 @@ logger = logging.getLogger(__name__)
 
 
 class LiveSource:
-    """The part of a `Source` that does not depend on where frames come from."""
+    """The part of a `Source` that does not depend on where frames come from.
+
+    Attributes:
+        dropped: How many frames were left out to stay current.
+    """
 
     def __init__(self, name: str, explanation: str) -> None:
         self.name = name
+        self.dropped = 0
         self._explanation = explanation  # why no frames come, if none do
         self._clock = Clock()
         self._closed = False
@@ -29,12 +34,13 @@ class LiveSource:
     def health(self) -> Health:
         now = perf_counter()
         fault = self._fault if now - self._fault_at < _FAULT_SHOWN else ""
+        counts = self._bad_frames, self.dropped
         if self._closed:
-            return Health("ended", "", self._bad_frames)
+            return Health("ended", "", *counts)
         if now - self._arrival <= SILENCE:
-            return Health("running", fault, self._bad_frames)
+            return Health("running", fault, *counts)
         detail = fault or self._explanation
-        return Health("waiting" if self._arrival == -math.inf else "lost", detail, self._bad_frames)
+        return Health("waiting" if self._arrival == -math.inf else "lost", detail, *counts)
 
     def close(self) -> None:
         self._closed = True

@@ -17,6 +17,7 @@ from skeleton_drivers.frame import Frame
 from skeleton_drivers.layouts import LAYOUTS, Layout
 from skeleton_drivers.security import Endpoint, Security
 from skeleton_drivers.sensors.live import LiveSource
+from skeleton_drivers.source import Pollable
 from skeleton_drivers.wire import MAX_FRAME_BYTES, decode_frame
 
 BACKLOG = 64
@@ -39,7 +40,6 @@ class NetworkSource(LiveSource):
 
     Attributes:
         address: Where it listens, with the port that was chosen if the given one was 0.
-        dropped: How many frames were dropped, past `BACKLOG` or `MAX_RATE`.
     """
 
     def __init__(self, address: str, security: Security | None = None) -> None:
@@ -53,7 +53,6 @@ class NetworkSource(LiveSource):
         self._socket.router_mandatory = True
         self._socket.tcp_keepalive = 1
         self.address = self._endpoint.bind(address)
-        self.dropped = 0
         self._descriptor = self._socket.fileno()
         self._lock = threading.RLock()
         self._sender = b""
@@ -73,8 +72,10 @@ class NetworkSource(LiveSource):
         with self._lock:
             self._endpoint.close()
 
-    def _receive(self, frames: list[Frame]) -> bool:
-        """Adds the waiting frames to `frames`. True if the socket must be read again unasked."""
+    def fileno(self) -> int:
+        return self._descriptor
+
+    def receive(self, frames: list[Frame]) -> bool:
         with self._lock:
             try:
                 return self._read(frames)
@@ -147,31 +148,35 @@ def _in_our_words(layout: Layout) -> Layout:
     return Layout(layout.name, joints)
 
 
+def _ended(source: Pollable) -> bool:
+    return source.health().state == "ended"
+
+
 class Receiver:
     """Lets one thread wait on many network sources, at a cost that does not grow with them."""
 
-    def __init__(self, sources: Iterable[NetworkSource]) -> None:
+    def __init__(self, sources: Iterable[Pollable]) -> None:
         self._selector = selectors.DefaultSelector()
-        self._unread = [source for source in sources if not source._closed]
+        self._unread = [source for source in sources if not _ended(source)]
         for source in self._unread:
-            self._selector.register(source._descriptor, selectors.EVENT_READ, source)
+            self._selector.register(source.fileno(), selectors.EVENT_READ, source)
 
     def poll(self, timeout: float) -> list[Frame]:
         """The frames that have come, waiting up to `timeout` seconds. It may return none sooner."""
         ready, frames = self._unread, list[Frame]()
         ready += self._wait(0 if ready else timeout)
-        self._unread = [source for source in dict.fromkeys(ready) if source._receive(frames)]
+        self._unread = [source for source in dict.fromkeys(ready) if source.receive(frames)]
         return frames
 
     def close(self) -> None:
         """Leaves the sources open. Call it on the thread that polls."""
         self._selector.close()
 
-    def _wait(self, timeout: float) -> list[NetworkSource]:
+    def _wait(self, timeout: float) -> list[Pollable]:
         try:
             return [key.data for key, _ in self._selector.select(timeout)]
         except OSError:  # Windows refuses to wait on a closed socket, or on none at all
-            closed = [key for key in self._selector.get_map().values() if key.data._closed]
+            closed = [key for key in self._selector.get_map().values() if _ended(key.data)]
             for key in closed:
                 self._selector.unregister(key.fileobj)
             if not closed:

@@ -29,16 +29,16 @@ class Job(NamedTuple):
     base: tuple[str, bytes] | None
 
 
-class Step(NamedTuple):
+class Progress(NamedTuple):
     stage: str
     fraction: float
 
 
 def main(daemon: Connection) -> None:
-    """Does one `Job`: sends `Step`s, and then the model's file or an `InputError`."""
+    """Does one `Job`: sends `Progress`s, and then the model's file or an `InputError`."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the daemon
     Thread(target=_end_with_daemon, daemon=True).start()
-    give_way()
+    lower_priority()
     with suppress(EOFError, ConnectionError):
         if not daemon.poll():
             _warm_up()
@@ -55,7 +55,7 @@ def _end_with_daemon() -> None:
         os._exit(1)
 
 
-def give_way() -> None:
+def lower_priority() -> None:
     """Lets the daemon go first. On Linux even a low priority can hold it up for milliseconds."""
     if sys.platform == "win32":
         kernel32 = ctypes.windll.kernel32
@@ -85,6 +85,6 @@ def _train(job: Job, daemon: Connection) -> bytes:
         job.examples,
         either_hand=job.either_hand,
         extend=model_from_bytes(job.base[1], job.base[0]) if job.base else None,
-        progress=lambda stage, fraction: daemon.send(Step(stage, fraction)),
+        progress=lambda stage, fraction: daemon.send(Progress(stage, fraction)),
     )
     return model_to_bytes(replace(model, about={**model.about, TAUGHT: True}))

@@ -10,7 +10,7 @@ from threading import RLock
 import numpy as np
 from pydantic import BaseModel
 
-from recognizer.service.shelf import ConflictError, MissingError
+from recognizer.service.errors import ConflictError, MissingError
 from skeleton_drivers import Example, Frame, InputError, Span
 from skeleton_drivers.examples import BACKGROUND, UNSURE, check_label, spelt_as
 from skeleton_drivers.files import read_examples, read_recording, write_labels
@@ -37,7 +37,7 @@ class Take(BaseModel):
     end: float
 
 
-class Movement(Take):
+class TakeWithPoses(Take):
     """A pose, 15 × (x, y, z) with null for what is missing, at each of up to 600 `times`."""
 
     times: list[float]
@@ -68,12 +68,12 @@ class Takes:
             for name, example in self._all().items()
         ]
 
-    def movement(self, name: str) -> Movement:
+    def movement(self, name: str) -> TakeWithPoses:
         example = self._one(name)
         recording = example.recording
         shown = slice(None, None, -(-len(recording.ids) // _MOST_POSES))
         poses = to_standard(recording.layout, recording.joints[shown]).astype(np.float64)
-        return Movement(
+        return TakeWithPoses(
             **_described(name, example).model_dump(),
             times=(recording.row_times[shown] - recording.times[0]).round(_DIGITS).tolist(),
             poses=poses.round(_DIGITS).tolist(),

@@ -1,4 +1,4 @@
-"""Runs one training in a process of its own, and puts the model on the shelf."""
+"""Runs one training in a process of its own, and stores the model."""
 
 import logging
 import multiprocessing
@@ -7,7 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from recognizer.service.shelf import Shelf
+from recognizer.service.state.model_store import ModelStore
 from recognizer.service.teaching import child
 from skeleton_drivers import InputError
 
@@ -30,9 +30,9 @@ class TrainingStatus(BaseModel):
 class Trainer:
     """Its process starts at once, and warms up until it is given its one job."""
 
-    def __init__(self, shelf: Shelf) -> None:
+    def __init__(self, models: ModelStore) -> None:
         self.status: TrainingStatus | None = None
-        self._shelf = shelf
+        self._models = models
         self._cancelled = False
         self._thread: Thread | None = None
         context = multiprocessing.get_context("spawn")
@@ -74,7 +74,7 @@ class Trainer:
     def _follow(self, status: TrainingStatus, job: child.Job) -> bytes:
         try:
             self._pipe.send(job)
-            while isinstance(answer := self._pipe.recv(), child.Step):
+            while isinstance(answer := self._pipe.recv(), child.Progress):
                 self.status = status.model_copy(update=answer._asdict())
         except (EOFError, OSError):
             raise InputError("the training process ended early; see the daemon's log") from None
@@ -83,7 +83,7 @@ class Trainer:
         return bytes(answer)
 
     def _keep(self, name: str, data: bytes) -> dict[str, object]:
-        self._shelf.store(name, data)
-        about = self._shelf.load(name).model.about
+        self._models.store(name, data)
+        about = self._models.load(name).model.about
         told = {key: about[key] for key in ("examples", "warnings")}
         return {"state": "done", "stage": "Done", "fraction": 1.0, **told}

@@ -12,11 +12,11 @@ from starlette.middleware.cors import CORSMiddleware
 
 from recognizer.service.daemon import Daemon
 from recognizer.service.engine import BusyError
-from recognizer.service.shelf import ConflictError, MissingError
+from recognizer.service.errors import ConflictError, MissingError
 from recognizer.service.web import dashboard, health, models, replay, streams, teaching
-from recognizer.service.web.bodies import Bodies
 from recognizer.service.web.context import Problem
 from recognizer.service.web.guard import STATIC, Access, Guard
+from recognizer.service.web.limits import RequestLimits
 from recognizer.service.web.live import LiveView
 from skeleton_drivers import InputError
 
@@ -51,12 +51,12 @@ def create_app(daemon: Daemon) -> FastAPI:
         app.add_exception_handler(kind, partial(_refuse, status))
 
     origins = [origin.lower().rstrip("/") for origin in settings.allow_origins]
-    app.add_middleware(Bodies)
+    app.add_middleware(RequestLimits)
     if origins:
         app.add_middleware(
             CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"]
         )
-    app.add_middleware(Guard, Access(settings.token, settings.allow_hosts, origins))
+    app.add_middleware(Guard, access=Access(settings.token, settings.allow_hosts, origins))
     return app
 
 

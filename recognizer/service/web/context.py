@@ -14,7 +14,7 @@ async def _daemon(connection: HTTPConnection) -> Daemon:
     return daemon
 
 
-Running = Annotated[Daemon, Depends(_daemon)]
+RunningDaemon = Annotated[Daemon, Depends(_daemon)]
 
 
 class Request(BaseModel, extra="forbid", strict=True, allow_inf_nan=False):

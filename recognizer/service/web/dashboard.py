@@ -5,7 +5,7 @@ from pathlib import Path
 from fastapi import APIRouter
 from fastapi.responses import FileResponse
 
-from recognizer.service.shelf import MissingError
+from recognizer.service.errors import MissingError
 from recognizer.service.web.guard import STATIC
 
 router = APIRouter(include_in_schema=False)

@@ -7,9 +7,9 @@ from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import PlainTextResponse
 from pydantic import BaseModel
 
-from recognizer.service.metrics import CONTENT_TYPE, exposition
-from recognizer.service.status import Status
-from recognizer.service.web.context import Running
+from recognizer.service.monitoring.metrics import CONTENT_TYPE, exposition
+from recognizer.service.monitoring.status import Status
+from recognizer.service.web.context import RunningDaemon
 
 router = APIRouter(tags=["Health"])
 
@@ -19,20 +19,20 @@ class Alive(BaseModel):
 
 
 @router.get("/healthz")
-async def check_health(daemon: Running) -> Alive:
+async def check_health(daemon: RunningDaemon) -> Alive:
     """Fails if a part of the daemon has died. A lost sensor is no failure: see `/status`."""
-    if failure := daemon.workers.failure:
+    if failure := daemon.threads.failure:
         raise HTTPException(HTTPStatus.SERVICE_UNAVAILABLE, failure)
     return Alive()
 
 
 @router.get("/status")
-async def get_status(daemon: Running) -> Status:
+async def get_status(daemon: RunningDaemon) -> Status:
     """Each source's health, rate and people."""
     return daemon.status()
 
 
 @router.get("/metrics", response_class=PlainTextResponse)
-async def get_metrics(daemon: Running) -> Response:
+async def get_metrics(daemon: RunningDaemon) -> Response:
     """The status, for Prometheus."""
     return Response(exposition(daemon.status()), media_type=CONTENT_TYPE)

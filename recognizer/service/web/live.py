@@ -17,11 +17,11 @@ from recognizer.service.engine import BusyError, Engine
 RATE = 30
 """Views a second, at most."""
 
-FIGURES_A_SECOND = 1200
+PEOPLE_A_SECOND = 1200
 """In a crowd the views come more slowly, so that watching takes a bounded share of a core."""
 
 
-class _Figure(TypedDict):
+class _PersonView(TypedDict):
     source: str
     body: int
     position: Position
@@ -36,7 +36,7 @@ class _View(TypedDict):
     sent: float
     model: str
     thresholds: dict[str, float]
-    people: list[_Figure]
+    people: list[_PersonView]
 
 
 class LiveView:
@@ -68,14 +68,14 @@ class LiveView:
             sent=time(),
             model=model.name,
             thresholds=thresholds,
-            people=[_figure(person) for person in people],
+            people=[_person_view(person) for person in people],
         )
         self._text = to_json(view, inf_nan_mode="null").decode()
-        self._stale_at = began + max(1 / RATE, len(people) / FIGURES_A_SECOND)
+        self._stale_at = began + max(1 / RATE, len(people) / PEOPLE_A_SECOND)
 
 
-def _figure(person: Person) -> _Figure:
-    return _Figure(
+def _person_view(person: Person) -> _PersonView:
+    return _PersonView(
         source=person.source,
         body=person.body,
         position=person.position,

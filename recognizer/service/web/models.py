@@ -10,8 +10,9 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
-from recognizer.service.shelf import ConflictError, ShelvedModel, check_name
-from recognizer.service.web.context import Request, Running
+from recognizer.service.errors import ConflictError
+from recognizer.service.state.model_store import ModelInfo, check_name
+from recognizer.service.web.context import Request, RunningDaemon
 from recognizer.storage import SUFFIX, describe
 
 router = APIRouter(tags=["Models"])
@@ -35,7 +36,7 @@ class ActiveModel(BaseModel):
     about: dict[str, Any]
 
 
-class Choice(Request):
+class ModelChoice(Request):
     name: str
 
 
@@ -44,42 +45,42 @@ class Sensitivity(Request):
 
 
 @router.get("/models")
-def list_models(daemon: Running) -> list[ShelvedModel]:
+def list_models(daemon: RunningDaemon) -> list[ModelInfo]:
     """The shipped models and those in the models folder."""
     active = daemon.engine.model.name
-    listing = daemon.shelf.listing()
+    listing = daemon.models.listing()
     return [entry.model_copy(update={"active": entry.name == active}) for entry in listing]
 
 
 @router.get("/models/{name}", response_class=Response, responses={200: _FILE})
-def download_model(name: str, daemon: Running) -> FileResponse:
-    path = daemon.shelf.path(name)
+def download_model(name: str, daemon: RunningDaemon) -> FileResponse:
+    path = daemon.models.path(name)
     return FileResponse(path, media_type=_BINARY, filename=path.name)
 
 
 @router.put("/models/{name}", openapi_extra={"requestBody": {"required": True, **_FILE}})
-async def upload_model(name: str, request: fastapi.Request, daemon: Running) -> ShelvedModel:
+async def upload_model(name: str, request: fastapi.Request, daemon: RunningDaemon) -> ModelInfo:
     """Checks and stores the body, a model file. To use it, follow with `PUT /model`."""
     check_name(name.removesuffix(SUFFIX))
     try:
         data = await request.body()
     except ClientDisconnect:
         raise HTTPException(HTTPStatus.BAD_REQUEST, "the upload was cut off") from None
-    return await run_in_threadpool(daemon.shelf.store, name, data)
+    return await run_in_threadpool(daemon.models.store, name, data)
 
 
 @router.delete("/models/{name}", status_code=HTTPStatus.NO_CONTENT)
-def delete_model(name: str, daemon: Running) -> None:
-    if daemon.shelf.path(name).stem == daemon.engine.model.name:
+def delete_model(name: str, daemon: RunningDaemon) -> None:
+    if daemon.models.path(name).stem == daemon.engine.model.name:
         raise ConflictError(f"{name!r} is the active model; swap to another first")
-    daemon.shelf.delete(name)
+    daemon.models.delete(name)
 
 
 @router.get("/model")
-def get_active_model(daemon: Running) -> ActiveModel:
+def get_active_model(daemon: RunningDaemon) -> ActiveModel:
     with daemon.engine.turn() as recognizer:
         model, thresholds = recognizer.model, recognizer.thresholds
-    previous = daemon.switch.previous
+    previous = daemon.controls.previous
     now = {
         "thresholds": thresholds,
         "sensitivity": daemon.engine.sensitivity,
@@ -89,26 +90,26 @@ def get_active_model(daemon: Running) -> ActiveModel:
 
 
 @router.put("/model")
-def swap_model(choice: Choice, daemon: Running) -> ActiveModel:
+def swap_model(choice: ModelChoice, daemon: RunningDaemon) -> ActiveModel:
     """Swaps between two frames, and ends open actions. If it is refused, the old model stays."""
-    daemon.switch.activate(daemon.shelf.load(choice.name))
+    daemon.controls.activate(daemon.models.load(choice.name))
     return get_active_model(daemon)
 
 
 @router.post("/model/rollback")
-def roll_back(daemon: Running) -> ActiveModel:
+def roll_back(daemon: RunningDaemon) -> ActiveModel:
     """Swaps to the model that was active before this one."""
-    daemon.switch.roll_back()
+    daemon.controls.roll_back()
     return get_active_model(daemon)
 
 
 @router.get("/sensitivity")
-async def get_sensitivity(daemon: Running) -> Sensitivity:
+async def get_sensitivity(daemon: RunningDaemon) -> Sensitivity:
     return Sensitivity(sensitivity=daemon.engine.sensitivity)
 
 
 @router.put("/sensitivity")
-def set_sensitivity(wanted: Sensitivity, daemon: Running) -> Sensitivity:
+def set_sensitivity(wanted: Sensitivity, daemon: RunningDaemon) -> Sensitivity:
     """From 0 to 1; higher fires more readily, and 0.5 is as trained."""
-    daemon.switch.set_sensitivity(wanted.sensitivity)
+    daemon.controls.set_sensitivity(wanted.sensitivity)
     return wanted

@@ -8,14 +8,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
 
 from recognizer.service.messages import DEFAULT_TOPICS
-from recognizer.service.web.context import Running
+from recognizer.service.web.context import RunningDaemon
 
 router = APIRouter(tags=["Events"])
 sockets = APIRouter()
 
 
 @router.get("/events")
-async def list_events(daemon: Running, after: int = 0) -> list[dict[str, Any]]:
+async def list_events(daemon: RunningDaemon, after: int = 0) -> list[dict[str, Any]]:
     """The recent action messages whose `seq` is above `after`, oldest first."""
     return [message.fields for message in daemon.engine.relay.actions_after(after)]
 
@@ -23,7 +23,7 @@ async def list_events(daemon: Running, after: int = 0) -> list[dict[str, Any]]:
 @sockets.websocket("/events")
 async def stream_events(
     socket: WebSocket,
-    daemon: Running,
+    daemon: RunningDaemon,
     topic: Annotated[list[str] | None, Query()] = None,
     after: int | None = None,
 ) -> None:

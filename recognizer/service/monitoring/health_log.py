@@ -2,14 +2,14 @@
 
 import logging
 
-from recognizer.service.status import SourceStatus, Status
+from recognizer.service.monitoring.status import SourceStatus, Status
 
 log = logging.getLogger(__name__)
 
 _REPEAT_SECONDS = 60.0
 
 
-class Watch:
+class HealthLog:
     """Lost frames are told at once, and then once a minute at most."""
 
     def __init__(self) -> None:

@@ -7,8 +7,9 @@ from threading import Lock
 
 from recognizer.core.model import Model
 from recognizer.service.engine import Engine
-from recognizer.service.feeds import Feed
-from recognizer.service.shelf import ConflictError, Shelf, check_name
+from recognizer.service.errors import ConflictError
+from recognizer.service.inputs.feed import Feed
+from recognizer.service.state.model_store import ModelStore, check_name
 from recognizer.service.teaching.child import TAUGHT, Job
 from recognizer.service.teaching.session import Plan, Session, SessionStatus
 from recognizer.service.teaching.takes import Takes
@@ -18,18 +19,20 @@ from skeleton_drivers import InputError
 from skeleton_drivers.examples import BACKGROUND
 
 
-class Studio:
+class TeachingWorkflow:
     """For any thread. It touches no file and starts no process until somebody teaches.
 
     Attributes:
         session: The latest, like `trainer`.
     """
 
-    def __init__(self, engine: Engine, shelf: Shelf, feeds: Sequence[Feed], mirror: bool) -> None:
-        self.takes = Takes(shelf.folder / "takes")
+    def __init__(
+        self, engine: Engine, models: ModelStore, feeds: Sequence[Feed], mirror: bool
+    ) -> None:
+        self.takes = Takes(models.folder / "takes")
         self.session: Session | None = None
         self.trainer: Trainer | None = None
-        self._engine, self._shelf, self._feeds, self._mirror = engine, shelf, feeds, mirror
+        self._engine, self._models, self._feeds, self._mirror = engine, models, feeds, mirror
         self._spare: Trainer | None = None
         self._one_at_a_time = Lock()
 
@@ -80,12 +83,12 @@ class Studio:
         if self._spare and not self._spare.alive:
             self._spare.close()
             self._spare = None
-        self._spare = self._spare or Trainer(self._shelf)
+        self._spare = self._spare or Trainer(self._models)
         return self._spare
 
     def _free_name(self, wanted: str | None) -> str:
         """Training never replaces a model."""
-        taken = {entry.name.casefold() for entry in self._shelf.listing()}
+        taken = {entry.name.casefold() for entry in self._models.listing()}
         taken.add(self._engine.model.name.casefold())
         if wanted is None:
             return next(name for number in count(1) if (name := f"taught-{number}") not in taken)
@@ -105,5 +108,5 @@ class Studio:
                 if "extends" not in model.about:
                     return None
                 with suppress(InputError):
-                    return self._shelf.load(str(model.about["extends"])).model
+                    return self._models.load(str(model.about["extends"])).model
         return model

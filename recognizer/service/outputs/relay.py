@@ -16,7 +16,7 @@ CLIENT_BACKLOG = 2_000
 
 
 @dataclass(frozen=True)
-class _Letter:
+class _Encoded:
     """A message that is encoded once, however many clients get it."""
 
     message: Message
@@ -40,7 +40,7 @@ class Relay:
 
     def __init__(self) -> None:
         self._actions: deque[bytes] = deque(maxlen=KEPT_ACTIONS)  # packed, at a quarter the size
-        self._clients: dict[asyncio.Queue[_Letter], tuple[str, ...]] = {}
+        self._clients: dict[asyncio.Queue[_Encoded], tuple[str, ...]] = {}
         self._topics: tuple[str, ...] = ()
         self._loop: asyncio.AbstractEventLoop | None = None
 
@@ -64,30 +64,30 @@ class Relay:
             topics: Only messages whose topic begins with one of these.
         """
         self._loop = asyncio.get_running_loop()
-        letters: asyncio.Queue[_Letter] = asyncio.Queue(CLIENT_BACKLOG)
-        self._clients[letters] = topics
+        queue: asyncio.Queue[_Encoded] = asyncio.Queue(CLIENT_BACKLOG)
+        self._clients[queue] = topics
         self._gather_topics()
         try:
             caught_up = 0
             for message in self.actions_after(after) if after is not None else ():
                 caught_up = message.fields["seq"]
                 if message.topic.startswith(topics):
-                    yield _Letter(message).text
+                    yield _Encoded(message).text
             while True:
-                letter = await letters.get()
-                if letter.message.family != ACTION or letter.message.fields["seq"] > caught_up:
-                    yield letter.text
+                encoded = await queue.get()
+                if encoded.message.family != ACTION or encoded.message.fields["seq"] > caught_up:
+                    yield encoded.text
         finally:
-            del self._clients[letters]
+            del self._clients[queue]
             self._gather_topics()
 
     def _gather_topics(self) -> None:
         self._topics = tuple({topic for topics in self._clients.values() for topic in topics})
 
     def _deliver(self, messages: Sequence[Message]) -> None:
-        for letter in map(_Letter, messages):
-            for letters, topics in self._clients.items():
-                if letter.message.topic.startswith(topics):
-                    if letters.full():
-                        letters.get_nowait()
-                    letters.put_nowait(letter)
+        for encoded in map(_Encoded, messages):
+            for queue, topics in self._clients.items():
+                if encoded.message.topic.startswith(topics):
+                    if queue.full():
+                        queue.get_nowait()
+                    queue.put_nowait(encoded)

@@ -8,11 +8,14 @@ from pythonosc.udp_client import SimpleUDPClient
 
 from recognizer.core.events import ActionEnd, ActionStart, BodyEnter, BodyLeave
 from recognizer.service.addresses import HostPort
-from recognizer.service.messages import Message, event_of
+from recognizer.service.messages import DEFAULT_TOPICS, Message, event_of
 
 
 class OscSender:
     """Sends each event with its details, and then a plain number that can drive a channel."""
+
+    name = "OSC sender"
+    topics = DEFAULT_TOPICS
 
     def __init__(self, target: HostPort) -> None:
         self._client = SimpleUDPClient(*target)

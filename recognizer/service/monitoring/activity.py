@@ -5,7 +5,7 @@ from collections import Counter
 from recognizer.core.events import ActionEnd, ActionStart, BodyEnter, BodyLeave, Event
 
 
-class Census:
+class Activity:
     """One thread counts; any thread may read, without holding up a frame."""
 
     def __init__(self) -> None:

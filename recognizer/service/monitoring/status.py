@@ -7,11 +7,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from recognizer.service.census import Census
-from recognizer.service.feeds import Feed
-from recognizer.service.playlist import Playlist
-from recognizer.service.recorder import Recorder, RecordingStatus
+from recognizer.service.inputs.feed import Feed
+from recognizer.service.monitoring.activity import Activity
+from recognizer.service.outputs.recorder import Recorder, RecordingStatus
 from skeleton_drivers.clock import SILENCE
+from skeleton_drivers.source import Seekable
 
 Scene = Literal["no_frames", "empty", "nothing_known", "action"]
 
@@ -73,9 +73,9 @@ class Status(BaseModel):
     sources: list[SourceStatus]
 
 
-def source_status(feed: Feed, census: Census, recorder: Recorder | None) -> SourceStatus:
+def source_status(feed: Feed, activity: Activity, recorder: Recorder | None) -> SourceStatus:
     name, health = feed.source.name, feed.health()
-    people = census.people(name)
+    people = activity.people(name)
     scene: Scene = "action" if any(people.values()) else "nothing_known" if people else "empty"
     return SourceStatus(
         source=name,
@@ -85,24 +85,23 @@ def source_status(feed: Feed, census: Census, recorder: Recorder | None) -> Sour
         people=[PersonStatus(body=body, label=label) for body, label in people.items()],
         rate=_rate(list(feed.arrivals)),
         frames=feed.frames,
-        dropped=feed.dropped,
+        dropped=health.dropped,
         bad_frames=health.bad_frames,
         latency_ms=_latency(sorted(feed.latencies)),
-        replay=replay_status(feed.source) if isinstance(feed.source, Playlist) else None,
+        replay=replay_status(feed.replay) if feed.replay else None,
         recording=recorder.status(name) if recorder else None,
     )
 
 
-def replay_status(playlist: Playlist) -> ReplayStatus:
-    replay = playlist.current
+def replay_status(replay: Seekable) -> ReplayStatus:
     return ReplayStatus(
         source=replay.name,
-        files=len(playlist.replays),
+        files=len(replay.names),
         position=replay.position,
         duration=replay.duration,
         speed="max" if math.isinf(replay.speed) else replay.speed,
         paused=replay.paused,
-        loop=playlist.loop,
+        loop=replay.loop,
     )
 
 

@@ -11,7 +11,7 @@ from recognizer.storage import MAX_MODEL_BYTES
 MAX_JSON_BYTES = 64 * 1024
 
 
-class Bodies:
+class RequestLimits:
     """Middleware. A body is a model file or else JSON, whatever its `Content-Type` says.
 
     So `curl -d` needs no header. It is the `Guard` that keeps the forms of web pages out.

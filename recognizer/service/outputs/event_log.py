@@ -7,7 +7,7 @@ import sys
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from recognizer.service.messages import Message
+from recognizer.service.messages import DEFAULT_TOPICS, Message
 
 log = logging.getLogger(__name__)
 
@@ -17,6 +17,9 @@ OLD_FILES = 20
 
 class EventLog(RotatingFileHandler):
     """Appends to `path`. When that is full it becomes `path.1`, and so on up to `OLD_FILES`."""
+
+    name = "event log"
+    topics = DEFAULT_TOPICS
 
     def __init__(self, path: Path) -> None:
         super().__init__(path, maxBytes=FILE_BYTES, backupCount=OLD_FILES, encoding="utf-8")

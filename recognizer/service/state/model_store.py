@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pydantic import BaseModel
 
 from recognizer.core.model import Model
+from recognizer.service.errors import ConflictError, MissingError
 from recognizer.storage import MAX_MODEL_BYTES, SHIPPED, SUFFIX, model_from_bytes, write_whole
 from skeleton_drivers import InputError
 
@@ -18,15 +19,7 @@ _DESCRIPTIONS_KEPT = 1024
 _MODELS_KEPT = 2  # decoding holds the GIL for milliseconds, which frames would feel
 
 
-class MissingError(InputError):
-    """There is nothing of that name."""
-
-
-class ConflictError(InputError):
-    """The request is sound, but not as things stand."""
-
-
-class ShelvedModel(BaseModel, frozen=True):
+class ModelInfo(BaseModel, frozen=True):
     """A model file. One that cannot be used has an `error`, and no method or labels."""
 
     name: str
@@ -63,19 +56,19 @@ def check_name(name: str) -> str:
     if not _NAME.fullmatch(name) or _WINDOWS_DEVICE.fullmatch(name):
         raise InputError(
             f"{name[: 2 * MAX_NAME_LENGTH]!r} cannot be a name: use up to {MAX_NAME_LENGTH} "
-            "letters, digits and '_', with '-', '+', '.' or spaces between, and no Windows device"
+            "queue, digits and '_', with '-', '+', '.' or spaces between, and no Windows device"
         )
     return name
 
 
-class Shelf:
+class ModelStore:
     """Models by name: those in `folder`, and the shipped ones, which cannot be changed."""
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
 
-    def listing(self) -> list[ShelvedModel]:
+    def listing(self) -> list[ModelInfo]:
         own = {path.stem: path for path in sorted(self.folder.glob(f"*{SUFFIX}"))}
         paths = filter(Path.is_file, (SHIPPED | own).values())
         return [_described(_Version.of(path)) for path in paths]
@@ -91,7 +84,7 @@ class Shelf:
     def load(self, name: str) -> ModelFile:
         return _loaded(_Version.of(self.path(name)))
 
-    def store(self, name: str, data: bytes) -> ShelvedModel:
+    def store(self, name: str, data: bytes) -> ModelInfo:
         """Checks `data` fully, and then writes all of it or nothing."""
         path = self._own(name)
         if path.stem in SHIPPED:
@@ -118,10 +111,10 @@ def _loaded(version: _Version) -> ModelFile:
 
 
 @lru_cache(_DESCRIPTIONS_KEPT)
-def _described(version: _Version) -> ShelvedModel:
+def _described(version: _Version) -> ModelInfo:
     path, size, modified, _ = version
     shipped = path in SHIPPED.values()
-    entry = ShelvedModel(name=path.stem, shipped=shipped, bytes=size, modified=modified)
+    entry = ModelInfo(name=path.stem, shipped=shipped, bytes=size, modified=modified)
     try:
         model = _loaded(version).model
     except (InputError, OSError) as error:

@@ -5,18 +5,19 @@ from threading import Lock
 
 from recognizer.core.recognizer import warm
 from recognizer.service.engine import BusyError, Engine
-from recognizer.service.memory import Memory
-from recognizer.service.shelf import ConflictError, ModelFile
+from recognizer.service.errors import ConflictError
+from recognizer.service.state.model_store import ModelFile
+from recognizer.service.state.saved import SavedState
 from recognizer.storage import model_to_bytes
 
 log = logging.getLogger(__name__)
 
 
-class Switch:
+class Controls:
     """All slow work happens on the caller's thread. A change that fails changes nothing."""
 
-    def __init__(self, engine: Engine, memory: Memory) -> None:
-        self._engine, self._memory = engine, memory
+    def __init__(self, engine: Engine, saved: SavedState) -> None:
+        self._engine, self._saved = engine, saved
         self._one_at_a_time = Lock()
         self._active = ModelFile(engine.model, model_to_bytes(engine.model))
         self.previous: ModelFile | None = None
@@ -34,22 +35,22 @@ class Switch:
 
     def set_sensitivity(self, sensitivity: float) -> None:
         with self._one_at_a_time:
-            self._memory.keep_sensitivity(sensitivity)
+            self._saved.keep_sensitivity(sensitivity)
             try:
                 with self._engine.turn() as recognizer:
                     recognizer.sensitivity = sensitivity
             except BusyError:
-                self._memory.keep_sensitivity(self._engine.sensitivity)
+                self._saved.keep_sensitivity(self._engine.sensitivity)
                 raise
 
     def _swap(self, new: ModelFile) -> None:
         old = self._active
-        self._memory.keep_model(new)
+        self._saved.keep_model(new)
         try:
             with self._engine.turn() as recognizer:
                 self._engine.emit(recognizer.swap(new.model))
         except BusyError:
-            self._memory.keep_model(old)
+            self._saved.keep_model(old)
             raise
         self.previous, self._active = old, new
         log.info("Swapped the model %s for %s", old.model.name, new.model.name)

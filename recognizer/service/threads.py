@@ -13,7 +13,7 @@ MAX_SPOOLED = 20_000
 _Item = TypeVar("_Item")
 
 
-class Workers:
+class Threads:
     """Starts threads, and keeps the first `failure` among them."""
 
     def __init__(self) -> None:
@@ -47,7 +47,7 @@ class Spool(Generic[_Item]):
 
     def __init__(
         self,
-        workers: Workers,
+        threads: Threads,
         name: str,
         handle: Callable[[_Item], object],
         finish: Callable[[], object] | None = None,
@@ -55,7 +55,7 @@ class Spool(Generic[_Item]):
         self._name, self._handle, self._finish = name, handle, finish
         self._items: SimpleQueue[_Item | None] = SimpleQueue()
         self._dropped = 0
-        workers.start(name, self._drain)
+        threads.start(name, self._drain)
 
     def send(self, item: _Item) -> None:
         """Never waits. Past `MAX_SPOOLED` waiting items, drops this one and logs the loss."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from recognizer.service.workers import Spool, Workers
+from recognizer.service.threads import Spool, Threads
 from skeleton_drivers import Frame, InputError
 from skeleton_drivers.skel import SkelWriter
 
@@ -31,11 +31,11 @@ class Recorder:
         target: A `.skel` file that must not exist yet, or a folder for files named by the time.
     """
 
-    def __init__(self, target: Path, sources: Sequence[str], workers: Workers) -> None:
+    def __init__(self, target: Path, sources: Sequence[str], threads: Threads) -> None:
         paths = _paths(target, len(sources))
         self._writers = {name: SkelWriter(path) for name, path in zip(sources, paths, strict=True)}
         self._errors: dict[str, str] = {}
-        self.spool = Spool(workers, "recorder", self._write, self._finish)
+        self.spool = Spool(threads, "recorder", self._write, self._finish)
 
     def status(self, source: str) -> RecordingStatus:
         writer = self._writers[source]

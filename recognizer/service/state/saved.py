@@ -7,7 +7,7 @@ from typing import Annotated, TypeVar
 from pydantic import Field, TypeAdapter
 
 from recognizer.core.model import Model
-from recognizer.service.shelf import ModelFile
+from recognizer.service.state.model_store import ModelFile
 from recognizer.storage import model_from_bytes, write_whole
 from skeleton_drivers import InputError
 
@@ -16,7 +16,7 @@ _FRACTION = TypeAdapter[float](Annotated[float, Field(ge=0, le=1)])
 _Value = TypeVar("_Value")
 
 
-class Memory:
+class SavedState:
     """Two files in `folder`. With no folder, nothing is remembered.
 
     The model is kept whole, after its name and a zero byte, so that it comes back even if its

@@ -1,0 +1,1 @@
+"""Where frames come from: a feed carries each source into the engine."""

@@ -1,0 +1,1 @@
+"""How the daemon is doing, for `/status`, `/metrics` and the log."""

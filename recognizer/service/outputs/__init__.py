@@ -1,0 +1,1 @@
+"""Where messages and frames go: ZeroMQ, web clients, OSC and files."""
