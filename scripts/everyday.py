@@ -13,13 +13,15 @@ import numpy as np
 
 from recognizer.cli.output import progress_bar
 from recognizer.core.model import Model
-from recognizer.methods.sparse.posture import RATE
+from recognizer.methods.descriptor import RATE
 from recognizer.storage import SHIPPED, save_model
-from recognizer.training import life
-from recognizer.training.augment import vary
-from recognizer.training.lesson import Progress, no_progress
-from recognizer.training.thresholds import scores_of
+from recognizer.training.augmentation import background
+from recognizer.training.augmentation.perturbation import perturbed
+from recognizer.training.calibration import scores_of
+from recognizer.training.hyperparameters import Perturbation
+from recognizer.training.sequences import sequences_of
 from recognizer.training.train import train
+from recognizer.training.training_set import ProgressCallback, no_progress
 from skeleton_drivers import Example, Recording, simulator
 from skeleton_drivers.examples import BACKGROUND, UNSURE
 from skeleton_drivers.files import read_examples
@@ -71,25 +73,27 @@ def real_examples(data: Path) -> list[Example]:
 
 def nearest_misses(model: Model, rng: np.random.Generator) -> list[Example]:
     """Of much simulated life, the scenes in which `model` comes nearest to each false event."""
-    scenes = life.as_takes(life.scenes(SEARCHED_SECONDS, RATE, rng), RATE)
-    takes = [vary(take, rng) for take in scenes]
+    scenes = sequences_of(background.scenes(SEARCHED_SECONDS, RATE, rng), RATE)
+    sequences = [perturbed(sequence, rng, Perturbation()) for sequence in scenes]
     count = len(model.labels)
-    peaks = np.array([scores_of(model.method, t, count)[1].max(axis=0, initial=0) for t in takes])
+    peaks = np.array(
+        [scores_of(model.method, t, count)[1].max(axis=0, initial=0) for t in sequences]
+    )
     peaks = np.delete(peaks, model.labels.index("walk"), axis=1)  # which life does hold
     return [
         Example(
-            Recording.of_one_body(takes[at].poses, np.arange(len(takes[at].poses)) / RATE),
-            spans=takes[at].spans,
+            Recording.of_one_body(sequences[at].poses, np.arange(len(sequences[at].poses)) / RATE),
+            spans=sequences[at].spans,
         )
         for at in np.unique(np.argsort(-peaks, axis=0)[:SCENES_A_LABEL])
     ]
 
 
-def build(real: list[Example], seed: int = 0, progress: Progress = no_progress) -> Model:
+def build(real: list[Example], seed: int = 0, progress: ProgressCallback = no_progress) -> Model:
     """Trains twice: the second time also on what nearly fooled the first model."""
     rng = np.random.default_rng(seed)
-    simulated = life.performances(simulator.ACTIONS, SIMULATED_SECONDS, RATE, rng)
-    simulated += life.scenes(SIMULATED_SECONDS, RATE, rng)
+    simulated = background.performances(simulator.ACTIONS, SIMULATED_SECONDS, RATE, rng)
+    simulated += background.scenes(SIMULATED_SECONDS, RATE, rng)
     fit = partial(
         train, name=NAME, seed=seed, either_hand=True, settings=SETTINGS, progress=progress
     )

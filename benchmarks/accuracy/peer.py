@@ -9,17 +9,18 @@ from benchmarks.common import minirocket
 from recognizer.core import detector
 from recognizer.core.body import TORSO
 from recognizer.core.sampling import stretched
-from recognizer.core.stretches import whole_clip
-from recognizer.training import rehearsal
-from recognizer.training.cutting import trimmed
+from recognizer.core.tracklets import whole_clip
+from recognizer.training.augmentation.cutting import trimmed
 from recognizer.training.evaluation import ClipResult, Evaluation, StreamResult
-from recognizer.training.lesson import labels_of, takes_of
 from recognizer.training.scoring import match
+from recognizer.training.sequences import sequences_of
+from recognizer.training.targets import IGNORED, targets_of
+from recognizer.training.training_set import labels_of
 from skeleton_drivers import Example
 
 RATE, WINDOW, CLIP = 15, 20, 64
 MOST_WINDOWS = 6000
-THRESHOLD, AGILITY = 0.5, 0.5
+THRESHOLD, SMOOTHING = 0.5, 0.5
 
 
 def _series(poses):
@@ -45,38 +46,42 @@ def on_clips(folds: Sequence[Fold]) -> Evaluation:
     return Evaluation([ClipResult(e.recording.source, e.label, label) for e, label in pairs], [])
 
 
-def _lesson(shown: Sequence[Example], either_hand: bool):
-    takes = [trimmed(t) if t.cut else t for e in shown for t in takes_of(e, RATE)]
-    takes += [take.mirrored() for take in takes if either_hand]
-    targets = np.concatenate([rehearsal.targets(take, labels_of(shown)) for take in takes])
-    usable = np.flatnonzero(targets != rehearsal.IGNORED)
+def _training_windows(shown: Sequence[Example], either_hand: bool):
+    sequences = [trimmed(t) if t.is_clip else t for t in sequences_of(shown, RATE)]
+    sequences += [sequence.mirrored() for sequence in sequences if either_hand]
+    targets = np.concatenate([targets_of(sequence, labels_of(shown)) for sequence in sequences])
+    usable = np.flatnonzero(targets != IGNORED)
     chosen = np.random.default_rng(0).permutation(usable)[:MOST_WINDOWS]
-    return np.concatenate([windows(take.poses) for take in takes])[chosen], targets[chosen]
+    return np.concatenate([windows(sequence.poses) for sequence in sequences])[chosen], targets[
+        chosen
+    ]
 
 
-def _starts(take, scores, labels):
+def _starts(sequence, scores, labels):
     running, thresholds = np.zeros(len(labels), np.float32), np.full(len(labels), THRESHOLD)
-    episodes = detector.no_episodes(len(labels))
+    episodes = detector.initial_state(len(labels))
     for index, row in enumerate(scores):
-        running += AGILITY * (row[: len(labels)] - running)
+        running += SMOOTHING * (row[: len(labels)] - running)
         detector.detect(index / RATE, running, thresholds, episodes)
-        for label in np.flatnonzero(episodes[:, detector.PHASE] == detector.STARTED):
-            yield labels[label], take.start + index / RATE
+        for label in np.flatnonzero(episodes["phase"] == detector.STARTED):
+            yield labels[label], sequence.start + index / RATE
 
 
 def on_streams(folds: Sequence[Fold], either_hand: bool = False) -> Evaluation:
     jobs = [
         (
-            *_lesson(shown, either_hand),
-            [windows(take.poses) for test in tests for take in takes_of(test, RATE)],
+            *_training_windows(shown, either_hand),
+            [windows(sequence.poses) for sequence in sequences_of(tests, RATE)],
         )
         for shown, tests in folds
     ]
     results = []
     for (shown, tests), scores in zip(folds, map(iter, minirocket("score", jobs)), strict=True):
         for test in tests:
-            takes, labels = takes_of(test, RATE), labels_of(shown)
-            starts = [start for take in takes for start in _starts(take, next(scores), labels)]
+            sequences, labels = sequences_of([test], RATE), labels_of(shown)
+            starts = [
+                start for sequence in sequences for start in _starts(sequence, next(scores), labels)
+            ]
             outcomes = match(starts, test.spans)
             results.append(StreamResult(test.recording.source, test.recording.seconds, outcomes))
     return Evaluation([], results)

@@ -13,8 +13,8 @@ from PIL import Image
 from benchmarks.common import examples, trains
 from recognizer.core.compiled import Floats
 from recognizer.methods.papers.settings import PaperSettings
-from recognizer.training.lesson import takes_of
 from recognizer.training.methods.papers.clips import fit_clips
+from recognizer.training.training_set import takes_of
 
 _COLOURS = 48
 
@@ -47,7 +47,9 @@ def confusion(
     encoder, classifier = fit_clips(settings, grouped, seed)
     counts = np.zeros((len(labels), len(labels)), int)
     for clip in test:
-        counts[labels.index(clip.label), classifier.shares(encoder.whole(clip.poses)).argmax()] += 1
+        counts[
+            labels.index(clip.label), classifier.probabilities(encoder.whole(clip.poses)).argmax()
+        ] += 1
     return counts
 
 

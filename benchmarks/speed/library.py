@@ -14,7 +14,7 @@ from benchmarks.speed.rows import Row, spread
 from recognizer import Recognizer, load_model
 from recognizer.core.model import Model
 from recognizer.core.recognizer import warm
-from recognizer.core.stretches import whole_clip
+from recognizer.core.tracklets import whole_clip
 from recognizer.training.train import train
 
 RATE, MINUTES = 15, 5
@@ -36,8 +36,8 @@ def pushes(model: Model, minutes: float = MINUTES) -> list[float]:
 
 def _bare_product(model: Model) -> Iterator[Row]:
     """One product by BLAS, that reads as many bytes of weights as a decision does."""
-    encoder, classifier = model.method.encoder, model.method.classifier
-    size = encoder.projection.nbytes + encoder.atoms.nbytes + classifier.weights.nbytes
+    encoder, head = model.method.codes, model.method.scores
+    size = encoder.projection.nbytes + encoder.atoms.nbytes + head.weights.nbytes
     matrix, vector = np.ones((size // 4096, 1024), np.float32), np.ones(1024, np.float32)
     with threadpool_limits(1):
         spent = times(matrix.dot, [vector] * 2000)

@@ -3,12 +3,12 @@
 A label's *episode* begins when its score climbs above a fixed floor, and lasts until the score has
 fallen far from its peak. The action starts when the score first reaches the label's threshold, and
 ends with the episode. Episodes do not depend on thresholds and each fires once at most, so raising
-a threshold never adds an event.
+a threshold never adds an event. The detector adds no delay: it fires on the decision itself.
 """
 
 import numpy as np
 
-from recognizer.core.compiled import Doubles, Floats, kernel
+from recognizer.core.compiled import Doubles, Floats, Records, kernel
 from skeleton_drivers import InputError
 
 FLOOR = 0.2
@@ -18,8 +18,17 @@ _CLIMB = 0.1  # above the lowest score since the last episode, so that its tail 
 DEFAULT_SENSITIVITY = 0.5
 _SENSITIVITY_SPAN = 6.0  # in log-odds, from sensitivity 0 to 1
 
-BEGAN, LAST, PEAK, PHASE, TROUGH = range(5)  # columns of the episodes
 QUIET, RISING, STARTED, OPEN, ENDED = range(5)  # phases; STARTED and ENDED last one step
+
+EPISODE = np.dtype(
+    [
+        ("phase", "i8"),
+        ("began", "f8"),  # the time of its first decision
+        ("last", "f8"),  # and of its latest
+        ("peak", "f8"),  # its highest score
+        ("trough", "f8"),  # the lowest score since the episode before
+    ]
+)
 
 
 def adjusted(thresholds: tuple[float, ...], sensitivity: float) -> Doubles:
@@ -32,32 +41,32 @@ def adjusted(thresholds: tuple[float, ...], sensitivity: float) -> Doubles:
     return np.maximum(shifted, FLOOR)
 
 
-def no_episodes(labels: int) -> Doubles:
-    """The state of `detect` for a new person."""
-    return np.zeros((labels, 5))
+def initial_state(labels: int) -> Records:
+    """An `EPISODE` for each label, for a new person."""
+    return np.zeros(labels, EPISODE)
 
 
 @kernel
-def detect(time: float, scores: Floats, thresholds: Doubles, episodes: Doubles) -> bool:
+def detect(time: float, scores: Floats, thresholds: Doubles, episodes: Records) -> bool:
     """Takes one decision's scores. Returns whether any label has just `STARTED` or `ENDED`."""
     changed = False
     for label in range(len(episodes)):
         episode, score = episodes[label], scores[label]
-        phase = episode[PHASE]
+        phase = episode.phase
         if phase == STARTED:
             phase = OPEN
         elif phase == ENDED:
             phase = QUIET
         if phase == QUIET:
-            episode[TROUGH] = min(episode[TROUGH], score)
-            if score >= max(FLOOR, episode[TROUGH] + _CLIMB):
-                phase, episode[BEGAN], episode[PEAK] = RISING, time, 0
-        elif score < _FADED * episode[PEAK]:
+            episode.trough = min(episode.trough, score)
+            if score >= max(FLOOR, episode.trough + _CLIMB):
+                phase, episode.began, episode.peak = RISING, time, 0
+        elif score < _FADED * episode.peak:
             changed |= phase == OPEN
-            phase, episode[TROUGH] = ENDED if phase == OPEN else QUIET, score
+            phase, episode.trough = ENDED if phase == OPEN else QUIET, score
         if phase in (RISING, OPEN):
-            episode[LAST], episode[PEAK] = time, max(episode[PEAK], score)
+            episode.last, episode.peak = time, max(episode.peak, score)
             if phase == RISING and score >= thresholds[label]:
                 phase, changed = STARTED, True
-        episode[PHASE] = phase
+        episode.phase = phase
     return changed

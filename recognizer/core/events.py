@@ -31,7 +31,7 @@ class ActionStart(_Action):
 
 @dataclass(frozen=True, slots=True)
 class ActionEnd(_Action):
-    """Once for every `ActionStart`. `joints` are those that moved most, the liveliest first."""
+    """Once for every `ActionStart`. `joints` are those that moved most, in that order."""
 
     type: ClassVar[str] = "action.end"
     end: float

@@ -31,7 +31,7 @@ class Following:
     """
     Attributes:
         zone: Only people whose torso is inside it count as being in view.
-        single_person: One person for each source, as `Turn` chooses.
+        single_person: One person for each source, as `SinglePerson` chooses.
         mirror: For a source that shows a mirror image: negates x and exchanges the sides.
     """
 
@@ -43,7 +43,7 @@ class Following:
 EVERYBODY = Following()
 
 
-class Turn:
+class SinglePerson:
     """Chooses one person at a time, the nearest to the sensor first.
 
     Whoever was in view during another's turn is a bystander, and gets a turn only by stepping

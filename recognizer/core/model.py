@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+import numpy as np
 from numpy.typing import NDArray
 
 from recognizer.core.compiled import Floats
-from recognizer.core.stretches import whole_clip
+from recognizer.core.tracklets import whole_clip
 from skeleton_drivers import Recording
 
 MAX_LABELS = 256
@@ -15,19 +16,35 @@ MAX_LABELS = 256
 Arrays = Mapping[str, NDArray[Any]]
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Outputs:
+    """What a method says of one person at one pose. Each array is (labels,).
+
+    Attributes:
+        scores: From 0 to 1: that the action is under way.
+    """
+
+    scores: Floats
+
+    @classmethod
+    def blank(cls, labels: int) -> "Outputs":
+        """Those of a person who has done nothing yet."""
+        return cls(np.zeros(labels, np.float32))
+
+
 class Stream(Protocol):
     """One person's state under one method."""
 
-    def step(self, pose: Floats) -> Floats | None:
+    def step(self, pose: Floats) -> Outputs | None:
         """Takes the next pose, (15, 3) in metres with no joint missing, at the method's rate.
 
-        Returns each label's score from 0 to 1, or None where the method makes no decision on
-        this pose. Both arrays are borrowed: their owners overwrite them at the next step.
+        Returns None where the method makes no decision on this pose. The pose and the outputs
+        are borrowed: their owners overwrite them at the next step.
         """
 
 
 class Method(Protocol):
-    """A trained encoder and classifier. It never changes, so any number of people share it."""
+    """Trained encoders and heads. They never change, so any number of people share them."""
 
     @property
     def name(self) -> str:
@@ -37,11 +54,15 @@ class Method(Protocol):
     def rate(self) -> float:
         """Poses a second."""
 
+    @property
+    def delay(self) -> float:
+        """Seconds by which its scores trail the movement. An action's start is dated back by it."""
+
     def stream(self) -> Stream:
         """Fresh state, for a new person or after a gap."""
 
     def classify(self, poses: Floats) -> Floats:
-        """Each label's share of a whole clip, (poses, 15, 3) with at least one pose. Sums to 1."""
+        """Each label's probability for a whole clip, (poses, 15, 3) with at least one pose."""
 
     def stored(self) -> tuple[dict[str, Any], Arrays]:
         """Settings that JSON can hold, and weights: all that is needed to restore the method."""
@@ -64,5 +85,5 @@ class Model:
 
     def classify(self, clip: Recording) -> tuple[str, float]:
         """The label of a whole cut clip, and the confidence in it from 0 to 1."""
-        shares = self.method.classify(whole_clip(clip, self.method.rate))
-        return self.labels[int(shares.argmax())], float(shares.max())
+        probabilities = self.method.classify(whole_clip(clip, self.method.rate))
+        return self.labels[int(probabilities.argmax())], float(probabilities.max())

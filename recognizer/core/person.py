@@ -9,13 +9,12 @@ from recognizer.core import detector
 from recognizer.core.body import JOINTS, TORSO
 from recognizer.core.compiled import Doubles, Floats
 from recognizer.core.events import ActionEnd, ActionStart, Decision, Event, Position, Reason
-from recognizer.core.model import Model
+from recognizer.core.model import Model, Outputs
 from recognizer.core.track import Track
 
 _MOST_JOINTS = 3
-_NOTABLE = 0.25  # of the liveliest joint's movement
+_NOTABLE = 0.25  # of the movement of the joint that moves most
 _STILL = 0.05  # m²/s; sensor noise stays below this
-_ONSET = 0.2  # seconds by which scores trail the movement
 
 
 def position_of(track: Track) -> Position:
@@ -23,7 +22,7 @@ def position_of(track: Track) -> Position:
     return round(x, 3), round(y, 3), round(z, 3)
 
 
-def _liveliest(movement: Doubles, at_least: float = 0.0) -> tuple[str, ...]:
+def _most_moved(movement: Doubles, at_least: float = 0.0) -> tuple[str, ...]:
     level = max(_NOTABLE * movement.max(), at_least)
     order = np.argsort(-movement, kind="stable")[:_MOST_JOINTS]
     return tuple(JOINTS[joint] for joint in order if movement[joint] >= level)
@@ -42,7 +41,7 @@ class Person:
     joints: tuple[str, ...]
 
 
-class Follower:
+class PersonState:
     """The state of one person under one model."""
 
     def __init__(
@@ -51,20 +50,20 @@ class Follower:
         self.source, self.body = source, body
         self._model, self._actions, self._since = model, actions, time
         self._stream = model.method.stream()
-        self._episodes = detector.no_episodes(len(model.labels))
-        self._scores: Floats = np.zeros(len(model.labels), np.float32)
+        self._episodes = detector.initial_state(len(model.labels))
+        self._outputs = Outputs.blank(len(model.labels))
         self._open: dict[int, tuple[ActionStart, Doubles]] = {}
 
     def step(
         self, time: float, pose: Floats, track: Track, thresholds: Doubles, events: list[Event]
     ) -> bool:
         """Takes a pose of the frame at `time`, and adds to `events`. Returns whether it decided."""
-        scores = self._stream.step(pose)
-        if scores is None:
+        outputs = self._stream.step(pose)
+        if outputs is None:
             return False
-        self._scores = scores
-        if detector.detect(time, scores, thresholds, self._episodes):
-            phases = self._episodes[:, detector.PHASE]
+        self._outputs = outputs
+        if detector.detect(time, outputs.scores, thresholds, self._episodes):
+            phases = self._episodes["phase"]
             for label in np.flatnonzero(phases == detector.ENDED).tolist():
                 events.append(self._end(label, time, track, "finished"))
             for label in np.flatnonzero(phases == detector.STARTED).tolist():
@@ -88,25 +87,25 @@ class Follower:
             self._label(),
             self._named_scores(),
             track.pose.copy(),
-            _liveliest(track.recent_movement, _STILL),
+            _most_moved(track.recent_movement, _STILL),
         )
 
     def _label(self) -> str | None:
         return self._model.labels[next(reversed(self._open))] if self._open else None
 
     def _named_scores(self) -> dict[str, float]:
-        return dict(zip(self._model.labels, self._scores.tolist(), strict=True))
+        return dict(zip(self._model.labels, self._outputs.scores.tolist(), strict=True))
 
     def _start(self, label: int, time: float, track: Track) -> ActionStart:
-        episode = self._episodes[label].tolist()
+        episode = self._episodes[label]
         event = ActionStart(
             self.source,
             self.body,
             next(self._actions),
             self._model.labels[label],
-            round(episode[detector.PEAK], 4),
+            round(episode["peak"].item(), 4),
             time,
-            round(max(episode[detector.BEGAN] - _ONSET, self._since), 6),
+            round(max(episode["began"].item() - self._model.method.delay, self._since), 6),
             position_of(track),
             self._model.name,
         )
@@ -115,18 +114,18 @@ class Follower:
 
     def _end(self, label: int, time: float, track: Track, reason: Reason) -> ActionEnd:
         start, moved_before = self._open.pop(label)
-        episode = self._episodes[label].tolist()
+        episode = self._episodes[label]
         return ActionEnd(
             self.source,
             self.body,
             start.action,
             start.label,
-            round(episode[detector.PEAK], 4),
+            round(episode["peak"].item(), 4),
             time,
             start.start,
             position_of(track),
             start.model,
-            episode[detector.LAST],
+            episode["last"].item(),
             reason,
-            _liveliest(track.total_movement - moved_before),
+            _most_moved(track.total_movement - moved_before),
         )

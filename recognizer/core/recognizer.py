@@ -1,4 +1,4 @@
-"""Follows everybody whom any number of sources see."""
+"""Follows everybody whom any number of joint_map see."""
 
 import itertools
 from dataclasses import dataclass, field
@@ -9,9 +9,9 @@ from recognizer.core.body import AT_REST, NEGATE_X
 from recognizer.core.compiled import Ints
 from recognizer.core.detector import DEFAULT_SENSITIVITY, adjusted
 from recognizer.core.events import BodyEnter, BodyLeave, Event, Reason
-from recognizer.core.following import EVERYBODY, Following, Turn
+from recognizer.core.following import EVERYBODY, Following, SinglePerson
 from recognizer.core.model import Model
-from recognizer.core.person import Follower, Person, position_of
+from recognizer.core.person import Person, PersonState, position_of
 from recognizer.core.track import LOST_AFTER, UNUSABLE, Track
 from skeleton_drivers import STANDARD, Frame, InputError, Layout
 from skeleton_drivers.layouts import mirrored, standard_sources
@@ -22,24 +22,24 @@ _WARM_UP_SECONDS = 3
 
 @dataclass(slots=True)
 class _Body:
-    """Somebody in view, who has a `follower` unless it is another's turn."""
+    """Somebody in view, who has a `person` state unless somebody else is the single person."""
 
     track: Track
     seen: float
-    follower: Follower | None = None
+    person: PersonState | None = None
 
 
 @dataclass(slots=True)
-class _View:
+class _Source:
     """What one source sees."""
 
     name: str
     origin: float
     layout: Layout
-    sources: Ints
+    joint_map: Ints
     time: float = -1.0
     bodies: dict[int, _Body] = field(default_factory=dict)
-    turn: Turn = field(default_factory=Turn)
+    single_person: SinglePerson = field(default_factory=SinglePerson)
 
 
 class Recognizer:
@@ -63,7 +63,7 @@ class Recognizer:
         self.sensitivity = sensitivity
         self.decisions = decisions
         self._following = following
-        self._views: dict[str, _View] = {}
+        self._sources: dict[str, _Source] = {}
         self._body_numbers = itertools.count(1)
         self._action_numbers = itertools.count(1)
 
@@ -91,46 +91,46 @@ class Recognizer:
         Raises:
             InputError: If time runs backwards. Nothing changes, and later frames are taken.
         """
-        view = self._views.get(frame.source) or self._open(frame)
-        time = round(frame.time - view.origin, _TIME_DIGITS)
-        if time <= view.time:
-            if time == view.time:
+        source = self._sources.get(frame.source) or self._open(frame)
+        time = round(frame.time - source.origin, _TIME_DIGITS)
+        if time <= source.time:
+            if time == source.time:
                 return []
             raise InputError(
-                f"{frame.source or 'frames'}: time runs backwards, from {view.time} s to {time} s"
+                f"{frame.source or 'frames'}: time runs backwards, from {source.time} s to {time} s"
             )
-        events = self._clear(view, "lost") if time - view.time > LOST_AFTER else []
-        view.time = time
-        if frame.layout is not view.layout:
-            view.layout, view.sources = frame.layout, self._sources(frame.layout)
-        for key in [key for key, body in view.bodies.items() if time - body.seen > LOST_AFTER]:
-            events += self._leave(view, key, "lost")
+        events = self._clear(source, "lost") if time - source.time > LOST_AFTER else []
+        source.time = time
+        if frame.layout is not source.layout:
+            source.layout, source.joint_map = frame.layout, self._joint_map_of(frame.layout)
+        for key in [key for key, body in source.bodies.items() if time - body.seen > LOST_AFTER]:
+            events += self._leave(source, key, "lost")
 
-        moved = self._track(view, frame)
+        moved = self._track(source, frame)
         if self._following.single_person:
-            positions = {key: position_of(body.track) for key, body in view.bodies.items()}
-            player = view.turn.choose(positions)
+            positions = {key: position_of(body.track) for key, body in source.bodies.items()}
+            player = source.single_person.choose(positions)
             moved = [entry for entry in moved if entry[0] == player]
         for _, body, count in moved:
-            track, follower = body.track, body.follower
-            if follower is None:
-                follower = body.follower = self._follower(view, next(self._body_numbers))
-                events.append(BodyEnter(view.name, follower.body, position_of(track), time))
+            track, person = body.track, body.person
+            if person is None:
+                person = body.person = self._new_person(source, next(self._body_numbers))
+                events.append(BodyEnter(source.name, person.body, position_of(track), time))
             decided = False
             for index in range(count):
-                decided |= follower.step(time, track.poses[index], track, self._thresholds, events)
+                decided |= person.step(time, track.poses[index], track, self._thresholds, events)
             if decided and self.decisions:
-                events.append(follower.decision(time))
+                events.append(person.decision(time))
         return events
 
     def lose(self, source: str) -> list[Event]:
         """Says that `source` has been silent for over `LOST_AFTER` seconds: its people are gone."""
-        return self._clear(self._views[source], "lost") if source in self._views else []
+        return self._clear(self._sources[source], "lost") if source in self._sources else []
 
     def stop(self, source: str | None = None) -> list[Event]:
         """Says that `source`, or every source, has ended or jumped. Its people leave."""
-        views = [view for view in self._views.values() if source in (None, view.name)]
-        return [event for view in views for event in self._clear(view, "stopped")]
+        ended = [each for each in self._sources.values() if source in (None, each.name)]
+        return [event for each in ended for event in self._clear(each, "stopped")]
 
     def swap(self, model: Model) -> list[Event]:
         """Changes the model between two frames. Open actions end; people keep their numbers."""
@@ -138,61 +138,63 @@ class Recognizer:
         self._model = model
         self.sensitivity = self._sensitivity
         events: list[Event] = []
-        for view in self._views.values():
-            for body in view.bodies.values():
-                if body.follower:
-                    events += body.follower.close(view.time, body.track, "swapped")
-                    body.follower = self._follower(view, body.follower.body)
+        for source in self._sources.values():
+            for body in source.bodies.values():
+                if body.person:
+                    events += body.person.close(source.time, body.track, "swapped")
+                    body.person = self._new_person(source, body.person.body)
                 if rate_changes:
                     pose, body.track = body.track.pose, Track(model.method.rate)
-                    body.track.advance(body.seen, pose, standard_sources(STANDARD))
+                    body.track.update(body.seen, pose, standard_sources(STANDARD))
         return events
 
     def people(self) -> list[Person]:
         """Everybody who is followed now."""
         return [
-            body.follower.snapshot(body.track)
-            for view in self._views.values()
-            for body in view.bodies.values()
-            if body.follower
+            body.person.snapshot(body.track)
+            for source in self._sources.values()
+            for body in source.bodies.values()
+            if body.person
         ]
 
-    def _open(self, frame: Frame) -> _View:
-        view = _View(frame.source, frame.time, frame.layout, self._sources(frame.layout))
-        self._views[frame.source] = view
-        return view
+    def _open(self, frame: Frame) -> _Source:
+        source = _Source(frame.source, frame.time, frame.layout, self._joint_map_of(frame.layout))
+        self._sources[frame.source] = source
+        return source
 
-    def _sources(self, layout: Layout) -> Ints:
+    def _joint_map_of(self, layout: Layout) -> Ints:
         return standard_sources(mirrored(layout) if self._following.mirror else layout)
 
-    def _track(self, view: _View, frame: Frame) -> list[tuple[int, _Body, int]]:
+    def _track(self, source: _Source, frame: Frame) -> list[tuple[int, _Body, int]]:
         """The usable bodies by id, whatever their slots, with their counts of new poses."""
         joints = frame.joints * NEGATE_X if self._following.mirror else frame.joints
         zone = self._following.zone
         moved = []
         for slot, key in enumerate(frame.ids):
-            body = view.bodies.get(key) or _Body(Track(self._model.method.rate), view.time)
-            count = body.track.advance(view.time, joints[slot], view.sources)
+            body = source.bodies.get(key) or _Body(Track(self._model.method.rate), source.time)
+            count = body.track.update(source.time, joints[slot], source.joint_map)
             if count != UNUSABLE and (zone is None or position_of(body.track) in zone):
-                body.seen = view.time
-                view.bodies[key] = body
+                body.seen = source.time
+                source.bodies[key] = body
                 moved.append((key, body, count))
         moved.sort()
         return moved
 
-    def _follower(self, view: _View, number: int) -> Follower:
-        return Follower(view.name, number, self._model, self._action_numbers, view.time)
+    def _new_person(self, source: _Source, number: int) -> PersonState:
+        return PersonState(source.name, number, self._model, self._action_numbers, source.time)
 
-    def _leave(self, view: _View, key: int, reason: Reason) -> list[Event]:
-        body = view.bodies.pop(key)
-        if body.follower is None:
+    def _leave(self, source: _Source, key: int, reason: Reason) -> list[Event]:
+        body = source.bodies.pop(key)
+        if body.person is None:
             return []
-        gone = BodyLeave(view.name, body.follower.body, position_of(body.track), view.time)
-        return [*body.follower.close(view.time, body.track, reason), gone]
+        gone = BodyLeave(source.name, body.person.body, position_of(body.track), source.time)
+        return [*body.person.close(source.time, body.track, reason), gone]
 
-    def _clear(self, view: _View, reason: Reason) -> list[Event]:
-        view.turn = Turn()
-        return [event for key in sorted(view.bodies) for event in self._leave(view, key, reason)]
+    def _clear(self, source: _Source, reason: Reason) -> list[Event]:
+        source.single_person = SinglePerson()
+        return [
+            event for key in sorted(source.bodies) for event in self._leave(source, key, reason)
+        ]
 
 
 def warm(model: Model) -> None:

@@ -23,7 +23,7 @@ from recognizer.core.body import (
     RIGHT_WRIST,
     TORSO,
 )
-from recognizer.core.compiled import Doubles, Floats, Ints, kernel
+from recognizer.core.compiled import Doubles, Floats, Ints, Records, kernel
 
 LOST_AFTER = 0.75
 """Seconds without a usable frame after which a person is gone. Shorter gaps are interpolated."""
@@ -37,11 +37,19 @@ _SETTLE = 0.5  # seconds in which a hidden limb sinks back to rest
 _EARLY = 0.1  # of a period: a frame this much before a tick serves it, so rounding delays nothing
 _JUMP, _TOP_SPEED = 0.6, 12.0  # the most that a trunk moves, in its lengths: at once, and a second
 _GLITCH = 0.1  # seconds for which a flip or jump is disbelieved
-_LIVELY = 0.5  # seconds over which recent movement is summed
+_RECENT = 0.5  # seconds over which recent movement is summed
 
-_ORIGIN, _TICKS, _TIME = range(3)  # fields of a clock
-_NOW, _BEFORE = range(2)  # rows of the held poses
-_RECENT, _TOTAL = range(2)  # rows of the movement
+_STATE = np.dtype(
+    [
+        ("origin", "f8"),  # the time of the first pose
+        ("ticks", "f8"),  # poses made so far
+        ("time", "f8"),  # of the last usable frame; NaN before the first
+        ("now", "f4", (JOINT_COUNT, 3)),  # the frame that is being taken
+        ("before", "f4", (JOINT_COUNT, 3)),  # the last usable one
+        ("recent_movement", "f8", (JOINT_COUNT,)),
+        ("total_movement", "f8", (JOINT_COUNT,)),
+    ]
+)
 
 # Parents come before their children.
 _HANGING = np.array(
@@ -57,23 +65,23 @@ _TRUNK = np.array([LEFT_SHOULDER, RIGHT_SHOULDER, LEFT_HIP, RIGHT_HIP, NECK, TOR
 
 
 @kernel
-def _gather(joints: Floats, sources: Ints, pose: Floats) -> int:
+def _gather(joints: Floats, joint_map: Ints, pose: Floats) -> int:
     """Maps a sensor's joints onto ours, NaN where missing. Returns how many are there."""
     found = 0
     for joint in range(JOINT_COUNT):
         x = y = z = 0.0
         count = 0
-        for slot in range(sources.shape[1]):
-            source = sources[joint, slot]
-            if source < 0:
+        for slot in range(joint_map.shape[1]):
+            given = joint_map[joint, slot]
+            if given < 0:
                 break
-            size = abs(joints[source, 0]) + abs(joints[source, 1]) + abs(joints[source, 2])
+            size = abs(joints[given, 0]) + abs(joints[given, 1]) + abs(joints[given, 2])
             if not 0 < size < _FARTHEST:  # sensors write zeros for what they do not see
                 count = 0
                 break
-            x += joints[source, 0]
-            y += joints[source, 1]
-            z += joints[source, 2]
+            x += joints[given, 0]
+            y += joints[given, 1]
+            z += joints[given, 2]
             count += 1
         share = 1 / count if count else np.nan
         pose[joint, 0], pose[joint, 1], pose[joint, 2] = x * share, y * share, z * share
@@ -119,37 +127,32 @@ def _is_glitch(pose: Floats, before: Floats, elapsed: float) -> bool:
 
 @kernel
 def _since(time: float, earlier: float) -> float:
-    """In whole microseconds, so that it is the same after weeks as in a source's first minute."""
+    """In whole microseconds, so that it is the same after weeks as in a given's first minute."""
     return float(np.rint((time - earlier) * _MICROSECONDS)) / _MICROSECONDS
 
 
 @kernel
-def advance(
-    time: float,
-    joints: Floats,
-    sources: Ints,
-    rate: float,
-    clock: Doubles,
-    held: Floats,
-    movement: Doubles,
-    poses: Floats,
+def update(
+    time: float, joints: Floats, joint_map: Ints, rate: float, states: Records, poses: Floats
 ) -> int:
-    now, before = held[_NOW], held[_BEFORE]
-    fresh = math.isnan(clock[_TIME])
-    elapsed = 0.0 if fresh else _since(time, clock[_TIME])
-    found = _gather(joints, sources, now)
+    """`Track.update`, for kernels. `states` is the track's `state`."""
+    state = states[0]
+    now, before = state.now, state.before
+    fresh = math.isnan(state.time)
+    elapsed = 0.0 if fresh else _since(time, state.time)
+    found = _gather(joints, joint_map, now)
     if found < _FEWEST_JOINTS:
         return UNUSABLE
     if found < JOINT_COUNT and not _complete(now, before, math.exp(-elapsed / _SETTLE)):
         return UNUSABLE
     if fresh:
-        clock[_ORIGIN], clock[_TICKS] = time, 0
+        state.origin, state.ticks = time, 0
     elif elapsed < _GLITCH and _is_glitch(now, before, elapsed):
         return 0
 
     count = 0
     while count < len(poses):
-        ahead = _since(time, clock[_ORIGIN]) - clock[_TICKS] / rate
+        ahead = _since(time, state.origin) - state.ticks / rate
         if ahead < -_EARLY / rate:
             break
         back = np.float32(min(max(ahead / elapsed, 0.0), 1.0) if elapsed > 0 else 0.0)
@@ -157,19 +160,19 @@ def advance(
             for axis in range(3):
                 step = now[joint, axis] - before[joint, axis]
                 poses[count, joint, axis] = now[joint, axis] - back * step
-        clock[_TICKS] += 1
+        state.ticks += 1
         count += 1
 
-    fade = math.exp(-elapsed / _LIVELY)
+    fade = math.exp(-elapsed / _RECENT)
     for joint in range(JOINT_COUNT):
         squared = 0.0
         for axis in range(3):
             squared += (now[joint, axis] - before[joint, axis]) ** 2
             before[joint, axis] = now[joint, axis]
         effort = squared / elapsed if elapsed > 0 else 0.0
-        movement[_RECENT, joint] = fade * movement[_RECENT, joint] + effort
-        movement[_TOTAL, joint] += effort
-    clock[_TIME] = time
+        state.recent_movement[joint] = fade * state.recent_movement[joint] + effort
+        state.total_movement[joint] += effort
+    state.time = time
     return count
 
 
@@ -177,48 +180,28 @@ class Track:
     """One person between two long gaps.
 
     Attributes:
-        poses: (n, 15, 3); `advance` says how many of them it has just written.
+        poses: (n, 15, 3); `update` says how many of them it has just written.
+        pose: (15, 3) as last seen.
+        recent_movement: (15,) each joint's squared speed, summed over the last half second or so.
+        total_movement: (15,) the same, summed since the track began.
     """
 
-    __slots__ = ("_clock", "_held", "_movement", "_rate", "poses")
+    __slots__ = ("_rate", "pose", "poses", "recent_movement", "state", "total_movement")
 
     def __init__(self, rate: float) -> None:
         self._rate = float(rate)
-        self._clock = np.full(3, np.nan)
-        self._held = np.stack([AT_REST, AT_REST])
-        self._movement = np.zeros((2, JOINT_COUNT))
+        self.state = np.zeros(1, _STATE)
+        self.state["time"], self.state["before"] = np.nan, AT_REST
+        self.pose: Floats = self.state["before"][0]
+        self.recent_movement: Doubles = self.state["recent_movement"][0]
+        self.total_movement: Doubles = self.state["total_movement"][0]
         self.poses = np.empty((math.ceil((LOST_AFTER + _GLITCH) * rate) + 2, JOINT_COUNT, 3), "f4")
 
-    def advance(self, time: float, joints: Floats, sources: Ints) -> int:
+    def update(self, time: float, joints: Floats, joint_map: Ints) -> int:
         """Takes a body's `joints` and their `standard_sources`; counts new poses, or `UNUSABLE`."""
-        return advance(
-            time, joints, sources, self._rate, self._clock, self._held, self._movement, self.poses
-        )
-
-    @property
-    def state(self) -> tuple[Doubles, Floats, Doubles]:
-        """For a kernel that calls `advance` itself."""
-        return self._clock, self._held, self._movement
+        return update(time, joints, joint_map, self._rate, self.state, self.poses)
 
     @property
     def start(self) -> float:
         """The time of the first pose."""
-        return float(self._clock[_ORIGIN])
-
-    @property
-    def pose(self) -> Floats:
-        """(15, 3) as last seen."""
-        pose: Floats = self._held[_BEFORE]
-        return pose
-
-    @property
-    def recent_movement(self) -> Doubles:
-        """(15,) each joint's squared speed, summed over the last half second or so."""
-        recent: Doubles = self._movement[_RECENT]
-        return recent
-
-    @property
-    def total_movement(self) -> Doubles:
-        """(15,) the same, summed since the track began."""
-        total: Doubles = self._movement[_TOTAL]
-        return total
+        return float(self.state["origin"][0])

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 DEFAULT_METHOD = "sparse"
 
 METHODS = {
-    "sparse": "sparse",
+    "sparse": "pipeline",
     "sparse-omp": "papers",
     "sparse-paper": "papers",
     "smij": "papers",
@@ -23,7 +23,7 @@ METHODS = {
 """Each `--method` and its module, here and in `recognizer.training.methods`.
 
 The module here has `restore(name, label_count, settings, arrays) -> Method`, which checks all that
-it is given. The one in training has `fit(name, lesson, settings) -> Fitted`.
+it is given. The one in training has `fit(name, training_set, settings) -> Fitted`.
 """
 
 

@@ -11,10 +11,11 @@ from recognizer.core.body import TORSO, mirror
 from recognizer.core.compiled import Floats
 from recognizer.core.model import Model
 from recognizer.core.sampling import stretched
-from recognizer.training.bones import headings, lengths, turned
-from recognizer.training.cutting import cropped, trimmed
-from recognizer.training.lesson import Lesson, Take
-from recognizer.training.thresholds import scores_of
+from recognizer.training.augmentation.bones import headings, lengths, turned
+from recognizer.training.augmentation.cutting import cropped, trimmed
+from recognizer.training.calibration import scores_of
+from recognizer.training.sequences import PoseSequence
+from recognizer.training.training_set import TrainingSet
 from skeleton_drivers import Span
 from skeleton_drivers.examples import BACKGROUND
 
@@ -32,7 +33,7 @@ _MOST_WARNINGS = 12
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Performance:
-    take: Take
+    sequence: PoseSequence
     span: Span
 
     @property
@@ -40,37 +41,37 @@ class _Performance:
         return self.span.end - self.span.start
 
     def __str__(self) -> str:
-        when = "" if self.take.cut else f" at {self.take.start + self.span.start:.1f} s"
-        return f"{self.span.label!r} in {self.take.source or 'a take'}{when}"
+        when = "" if self.sequence.is_clip else f" at {self.sequence.start + self.span.start:.1f} s"
+        return f"{self.span.label!r} in {self.sequence.source or 'a take'}{when}"
 
 
-def advise(model: Model, lesson: Lesson) -> list[str]:
-    groups: dict[str, list[_Performance]] = {label: [] for label in lesson.labels}
-    for given in _briefly_named(lesson.takes(model.method.rate)):
-        take = trimmed(given) if given.cut else given
-        for span in take.spans:
-            groups.get(span.label, []).append(_Performance(take, span))
+def advise(model: Model, training_set: TrainingSet) -> list[str]:
+    groups: dict[str, list[_Performance]] = {label: [] for label in training_set.labels}
+    for given in _briefly_named(training_set.sequences(model.method.rate)):
+        sequence = trimmed(given) if given.is_clip else given
+        for span in sequence.spans:
+            groups.get(span.label, []).append(_Performance(sequence, span))
     found = [
         f"{label!r} is learned as an action; call it {BACKGROUND!r} if it should cause no event"
-        for label in lesson.labels
+        for label in training_set.labels
         if label.casefold() in _LIKE_BACKGROUND
     ]
     found += _trial(model, groups)
     for group in groups.values():
         if len(group) >= _ENOUGH:
-            found += _outliers(group, lesson.either_hand)
+            found += _outliers(group, training_set.either_hand)
     if len(found) > _MOST_WARNINGS:
         found[_MOST_WARNINGS:] = [f"and {len(found) - _MOST_WARNINGS} more of the kind"]
     return found
 
 
-def _briefly_named(takes: Sequence[Take]) -> Iterator[Take]:
+def _briefly_named(sequences: Sequence[PoseSequence]) -> Iterator[PoseSequence]:
     """Advice is stored in the model, which may be shared: the takes' common folder is left out."""
-    sources = [take.source for take in takes if take.source]
+    sources = [sequence.source for sequence in sequences if sequence.source]
     folder, _ = os.path.split(os.path.commonprefix(sources))  # noqa: RUF071 (commonpath may raise)
-    for take in takes:
-        name = take.source.removeprefix(folder).lstrip("/\\")
-        yield replace(take, source=name.encode(errors="replace").decode())
+    for sequence in sequences:
+        name = sequence.source.removeprefix(folder).lstrip("/\\")
+        yield replace(sequence, source=name.encode(errors="replace").decode())
 
 
 def _outline(poses: Floats) -> Floats:
@@ -82,7 +83,7 @@ def _outline(poses: Floats) -> Floats:
 
 
 def _outliers(group: Sequence[_Performance], either_hand: bool) -> Iterator[str]:
-    runs = [each.take.poses[each.take.within(each.span)] for each in group]
+    runs = [each.sequence.poses[each.sequence.within(each.span)] for each in group]
     outlines = np.array([_outline(poses) for poses in runs])
     others = outlines[:_COMPARED]
     if either_hand:
@@ -93,7 +94,7 @@ def _outliers(group: Sequence[_Performance], either_hand: bool) -> Iterator[str]
         for index, outline in enumerate(outlines)
     ]
     usual_gap, usual = np.median(gaps), float(np.median([each.seconds for each in group]))
-    lone = len(group) <= _FEW and len({each.take.person for each in group}) == 1
+    lone = len(group) <= _FEW and len({each.sequence.person for each in group}) == 1
     for each, gap in zip(group, gaps, strict=True):
         if not usual / _LENGTH_RATIO <= each.seconds <= usual * _LENGTH_RATIO:
             yield f"{each} lasts {each.seconds:.1f} s, but its other takes about {usual:.1f} s"
@@ -108,7 +109,7 @@ def _trial(model: Model, groups: dict[str, list[_Performance]]) -> Iterator[str]
         rivals: Counter[str] = Counter()
         for each in tried:
             start = max(each.span.start - _LEAD_SECONDS, 0)
-            part = cropped(each.take, start, min(each.span.end, start + _TRIED_SECONDS))
+            part = cropped(each.sequence, start, min(each.span.end, start + _TRIED_SECONDS))
             times, scores = scores_of(model.method, part, len(model.labels))
             late = start + times >= each.span.start + min(each.seconds, _TRIED_SECONDS) / 2
             fires = scores.max(axis=0, initial=0) >= model.thresholds

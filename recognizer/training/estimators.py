@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from recognizer.core.stretches import whole_clip
+from recognizer.core.tracklets import whole_clip
 from recognizer.methods import DEFAULT_METHOD
 from recognizer.training.train import train
 from skeleton_drivers import Example, InputError, Recording

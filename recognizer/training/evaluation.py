@@ -9,8 +9,8 @@ from recognizer.archive import ALONE, Workers, events_in
 from recognizer.core.detector import DEFAULT_SENSITIVITY
 from recognizer.core.events import ActionStart
 from recognizer.core.model import Model
-from recognizer.training.lesson import Progress, labels_of, no_progress, respelt
 from recognizer.training.scoring import EventScore, Outcome, covers, match
+from recognizer.training.training_set import ProgressCallback, labels_of, no_progress, respelt
 from skeleton_drivers import Example, InputError
 from skeleton_drivers.examples import BACKGROUND, UNSURE
 
@@ -125,7 +125,7 @@ def evaluate(
     *,
     sensitivity: float = DEFAULT_SENSITIVITY,
     workers: Workers = ALONE,
-    progress: Progress = no_progress,
+    progress: ProgressCallback = no_progress,
 ) -> Evaluation:
     results, examples = [], respelt(examples, model.labels)
     for result in workers.map(partial(_result, model, model.labels, sensitivity), examples):
@@ -153,7 +153,7 @@ def evaluate_by_person(
     *,
     sensitivity: float = DEFAULT_SENSITIVITY,
     workers: Workers = ALONE,
-    progress: Progress = no_progress,
+    progress: ProgressCallback = no_progress,
 ) -> Evaluation:
     """Tests each person on a model trained without them. Many people share `MOST_FOLDS` models."""
     people = sorted({example.person for example in examples if example.person is not None})

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 from skeleton_drivers import InputError
 
 
-class Settings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
+class MethodSettings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     """Each method lists its parameters, with their defaults and limits, in a subclass."""
 
     @classmethod

@@ -8,8 +8,15 @@ from importlib import import_module
 from recognizer.core.model import MAX_LABELS, Model
 from recognizer.methods import DEFAULT_METHOD, method_module
 from recognizer.training.advice import advise
-from recognizer.training.lesson import Fitted, Lesson, Progress, labels_of, no_progress, respelt
-from recognizer.training.thresholds import HOUR, hold_out_idle, quietened
+from recognizer.training.calibration import HOUR, calibrated, hold_out_idle
+from recognizer.training.training_set import (
+    Fitted,
+    ProgressCallback,
+    TrainingSet,
+    labels_of,
+    no_progress,
+    respelt,
+)
 from skeleton_drivers import Example, InputError
 from skeleton_drivers.examples import BACKGROUND
 
@@ -24,7 +31,7 @@ def train(
     extend: Model | None = None,
     max_false_per_hour: float | None = None,
     settings: Mapping[str, object] | None = None,
-    progress: Progress = no_progress,
+    progress: ProgressCallback = no_progress,
 ) -> Model:
     """The same examples and seed give the same model. Its `about["warnings"]` holds any advice.
 
@@ -39,17 +46,17 @@ def train(
         examples = respelt(examples, extend.labels)
     idle = [example for example in examples if example.label == BACKGROUND]
     shown, unseen = hold_out_idle(examples) if max_false_per_hour is not None else (examples, [])
-    lesson = Lesson(shown, labels_of(examples), either_hand, seed, progress, extend)
-    _check(lesson, method, max_false_per_hour, idle)
-    fitted: Fitted = trainer.fit(method, lesson, settings or {})
+    training_set = TrainingSet(shown, labels_of(examples), either_hand, seed, progress, extend)
+    _check(training_set, method, max_false_per_hour, idle)
+    fitted: Fitted = trainer.fit(method, training_set, settings or {})
     thresholds = dict(zip(extend.labels, extend.thresholds, strict=True)) if extend else {}
-    thresholds |= zip(lesson.labels, fitted.thresholds, strict=True)
-    model = Model(name, lesson.all_labels, tuple(thresholds.values()), fitted.method)
+    thresholds |= zip(training_set.labels, fitted.thresholds, strict=True)
+    model = Model(name, training_set.all_labels, tuple(thresholds.values()), fitted.method)
 
     progress("Checking the takes", 0.95)
     warnings = []
     if max_false_per_hour is not None:
-        model = quietened(quietened(model, unseen, max_false_per_hour), idle, max_false_per_hour)
+        model = calibrated(calibrated(model, unseen, max_false_per_hour), idle, max_false_per_hour)
         seconds = sum(example.recording.seconds for example in unseen)
         if max_false_per_hour * seconds < HOUR:
             warnings.append(
@@ -59,10 +66,10 @@ def train(
     counts = Counter(example.label for example in examples)
     counts.update(span.label for example in examples for span in example.spans)
     about = {
-        "examples": {label: counts[label] for label in lesson.labels},
+        "examples": {label: counts[label] for label in training_set.labels},
         "either_hand": either_hand,
         "seed": seed,
-        "warnings": warnings + advise(model, lesson),
+        "warnings": warnings + advise(model, training_set),
     }
     if extend:
         about |= {"extends": extend.name}
@@ -71,14 +78,18 @@ def train(
     return replace(model, about=about)
 
 
-def _check(lesson: Lesson, method: str, per_hour: float | None, idle: Sequence[Example]) -> None:
-    if not lesson.labels:
+def _check(
+    training_set: TrainingSet, method: str, per_hour: float | None, idle: Sequence[Example]
+) -> None:
+    if not training_set.labels:
         raise InputError("there is no example of any action")
-    if len(lesson.all_labels) > MAX_LABELS:
-        raise InputError(f"a model has at most {MAX_LABELS} labels, not {len(lesson.all_labels)}")
-    if lesson.seed < 0:
-        raise InputError(f"the seed must not be negative, as {lesson.seed} is")
-    if lesson.base and {method, lesson.base.method.name} != {DEFAULT_METHOD}:
+    if len(training_set.all_labels) > MAX_LABELS:
+        raise InputError(
+            f"a model has at most {MAX_LABELS} labels, not {len(training_set.all_labels)}"
+        )
+    if training_set.seed < 0:
+        raise InputError(f"the seed must not be negative, as {training_set.seed} is")
+    if training_set.base and {method, training_set.base.method.name} != {DEFAULT_METHOD}:
         raise InputError(f"only models of the method {DEFAULT_METHOD!r} can be extended")
     if per_hour is not None and not 0 <= per_hour <= HOUR:
         raise InputError(f"--max-false-per-hour must be from 0 to {HOUR}, not {per_hour}")

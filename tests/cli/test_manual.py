@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import pytest
 
-from recognizer.training.methods.sparse.fitting import SparseSettings
+from recognizer.training.methods.pipeline.settings import PipelineSettings
 from skeleton_drivers import Example
 from skeleton_drivers.files import write_csv, write_labels
 from skeleton_drivers.files.writing import write_skel
@@ -85,7 +85,7 @@ def test_the_readme(data, tmp_path, monkeypatch):
 
 def test_the_defaults_are_as_listed():
     page = (ROOT / "docs" / "methods.md").read_text("utf-8")
-    for name, default in SparseSettings():
+    for name, default in PipelineSettings():
         assert f"| `{name}` | {default:g} |" in page
 
 

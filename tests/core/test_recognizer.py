@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from recognizer import Following, Model, Recognizer, Zone
+from recognizer.core.model import Outputs
 from recognizer.core.track import LOST_AFTER
 from skeleton_drivers import STANDARD, Frame, InputError
 from tests.core.scenes import events, labels, only, starts
@@ -18,14 +19,14 @@ from tests.service.scripted import Hands, frames, model, pose
 class Recital:
     """A method that gives the rows of `scores`, one for each pose."""
 
-    name, rate = "recital", 15.0
+    name, rate, delay = "recital", 15.0, 0.2
 
     def __init__(self, scores):
         self.scores = np.float32(scores)
 
     def stream(self):
         rows = iter(self.scores)
-        return type("Stream", (), {"step": staticmethod(lambda pose: next(rows))})
+        return type("Stream", (), {"step": staticmethod(lambda pose: Outputs(next(rows)))})
 
 
 def recited(scores, thresholds=(0.5,), **options):

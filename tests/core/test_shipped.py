@@ -13,7 +13,7 @@ from hypothesis.extra.numpy import arrays
 from benchmarks.accuracy.robustness import thinned, with_joints
 from recognizer import Following
 from recognizer.core.body import mirror
-from recognizer.core.stretches import stretches
+from recognizer.core.tracklets import tracklets
 from recognizer.service.messages import Stamper
 from skeleton_drivers import STANDARD, Frame, Recording
 from skeleton_drivers.files import read_examples
@@ -78,9 +78,9 @@ def test_nothing_is_predicted_from_padding(everyday, visit):
 
 def test_frame_by_frame_gives_the_scores_of_the_whole_recording(everyday, visit):
     live = only("label", events(everyday, visit.recording, decisions=True))
-    (stretch,) = stretches(visit.recording, everyday.method.rate)
+    (tracklet,) = tracklets(visit.recording, everyday.method.rate)
     stream = everyday.method.stream()
-    whole = [row.copy() for row in map(stream.step, stretch.poses) if row is not None]
+    whole = [row.scores.copy() for row in map(stream.step, tracklet.poses) if row is not None]
     np.testing.assert_allclose([[*each.scores.values()] for each in live], whole, atol=0.01)
 
 

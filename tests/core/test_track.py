@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from recognizer import Model
 from recognizer.core.body import AT_REST, LEFT_ELBOW, LEFT_WRIST, TORSO
-from recognizer.core.stretches import performer, stretches, whole_clip
 from recognizer.core.track import LOST_AFTER
+from recognizer.core.tracklets import performer, tracklets, whole_clip
 from skeleton_drivers import LAYOUTS, STANDARD, Frame, InputError, Recording
 from skeleton_drivers.simulator import perform
 from tests.core.scenes import LEGS, events, only, together
@@ -71,10 +71,10 @@ def test_training_sees_the_poses_that_a_live_run_sees(seed, rate, loss, hidden):
     joints = np.where(rng.random((len(whole), 15, 1)) < hidden, np.nan, whole.joints)
     kept = rng.random(len(whole)) >= loss
     recording = Recording.of_one_body(joints[kept], whole.times[kept] + 100)
-    live, stored = fed(recording, rate), stretches(recording, rate)
-    assert [len(run) for run in live] == [len(stretch.poses) for stretch in stored]
-    for run, stretch in zip(live, stored, strict=True):
-        np.testing.assert_allclose(run, stretch.poses, atol=1e-3, equal_nan=False)
+    live, stored = fed(recording, rate), tracklets(recording, rate)
+    assert [len(run) for run in live] == [len(tracklet.poses) for tracklet in stored]
+    for run, tracklet in zip(live, stored, strict=True):
+        np.testing.assert_allclose(run, tracklet.poses, atol=1e-3, equal_nan=False)
 
 
 @pytest.mark.parametrize("missing", [np.nan, 0, np.inf, 1e30])

@@ -87,7 +87,7 @@ def main():
 
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": folder}
-        import_module("recognizer.training.methods.sparse")  # Numba cannot read instrumented code
+        import_module("recognizer.training.methods.pipeline")  # Numba cannot read instrumented code
         with atheris.instrument_imports(include=["recognizer"]):
             import_module("recognizer.storage")
         check(whole := seed())

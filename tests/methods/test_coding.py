@@ -17,7 +17,7 @@ from recognizer.methods.papers.kernel_map import MappedHistogram, kernel_map
 from recognizer.methods.papers.product import inner_products
 from recognizer.methods.papers.pursuit import NO_ATOM, pursue
 from recognizer.methods.papers.settings import SparseOmpSettings, SparsePaperSettings
-from recognizer.training.bones import turned
+from recognizer.training.augmentation.bones import turned
 from recognizer.training.methods.papers.clips import fit_clips
 from recognizer.training.methods.papers.dictionary import descend, whitening
 from recognizer.training.methods.papers.encoders import fit_encoder
@@ -161,7 +161,9 @@ def test_clips_are_classified_by_linear_svms_one_against_the_rest(clips):
     svms = OneVsRestClassifier(SVC(C=settings.c, kernel="linear"))
     margins = svms.fit(features, [0, 0, 0, 0, 1, 1, 2]).decision_function(features)
     expected = softmax(MARGIN_ODDS * margins, axis=1)
-    assert np.array([ours.shares(code) for code in codes]) == pytest.approx(expected, abs=0.01)
+    assert np.array([ours.probabilities(code) for code in codes]) == pytest.approx(
+        expected, abs=0.01
+    )
 
 
 def test_a_left_hander_is_mirrored_where_they_stand():

@@ -12,16 +12,16 @@ from pydantic import ValidationError
 from recognizer import methods
 from recognizer.archive import events_in
 from recognizer.core.body import AT_REST
-from recognizer.core.stretches import whole_clip
+from recognizer.core.tracklets import whole_clip
 from recognizer.methods import METHODS
 from recognizer.storage import model_from_bytes, model_to_bytes, save_model
-from recognizer.training.lesson import Take
+from recognizer.training.calibration import scores_of
 from recognizer.training.scoring import EventScore, match
-from recognizer.training.thresholds import scores_of
+from recognizer.training.sequences import PoseSequence
 from recognizer.training.train import train
 from skeleton_drivers import Example, InputError, Recording
 from skeleton_drivers.simulator import perform
-from tests.methods.lessons import LABELS, clip, examples
+from tests.methods.clips import LABELS, clip, examples
 from tests.service import rig
 
 STRANGER = 100
@@ -43,7 +43,7 @@ def starts(model, recording):
 
 
 def scores(method, poses):
-    return scores_of(method, Take(poses, method.rate), len(LABELS))
+    return scores_of(method, PoseSequence(poses, method.rate), len(LABELS))
 
 
 def poses_of(model, label):
@@ -90,7 +90,7 @@ def test_frame_by_frame_equals_the_whole_window(model):
     stream, other = model.method.stream(), model.method.stream()
     rows = []
     for pose in np.concatenate([kick[: 3 * seconds], wave]):
-        rows.append(None if (row := stream.step(pose)) is None else row.copy())
+        rows.append(None if (row := stream.step(pose)) is None else row.scores.copy())
         other.step(pose[::-1].copy())
     last = np.array([row for row in rows[-seconds:] if row is not None])
     assert last.max() > 0.5

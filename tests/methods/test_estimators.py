@@ -6,7 +6,7 @@ from sklearn.model_selection import GridSearchCV, GroupKFold
 from recognizer.storage import model_to_bytes
 from recognizer.training.estimators import ActionClassifier
 from skeleton_drivers import InputError
-from tests.methods.lessons import LABELS, clip, examples
+from tests.methods.clips import LABELS, clip, examples
 
 
 def test_by_default_it_makes_the_model_that_train_does(trained):

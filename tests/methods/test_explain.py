@@ -11,7 +11,7 @@ from recognizer.methods.papers.explanation import STILL, explanation
 from skeleton_drivers import InputError, Recording
 from skeleton_drivers.files import write_csv
 from skeleton_drivers.simulator import perform
-from tests.methods.lessons import clip
+from tests.methods.clips import clip
 
 
 @pytest.fixture(autouse=True)

@@ -117,4 +117,4 @@ def test_classifiers_agree_with_scikit_learn(sizes):
         (fit_duels(settings, gallery, sizes, within), svm.predict(np.exp(-gamma * across))),
         (Nearest(gallery, sizes), neighbour.predict(across)),
     ):
-        assert [ours.shares(code).argmax() for code in asked] == expected.tolist()
+        assert [ours.probabilities(code).argmax() for code in asked] == expected.tolist()

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 from recognizer.archive import events_in
-from recognizer.core.stretches import whole_clip
+from recognizer.core.tracklets import whole_clip
 from recognizer.methods.papers.settings import SETTINGS
 from recognizer.methods.papers.window import Window
 from recognizer.storage import model_from_bytes, model_to_bytes
 from recognizer.training.train import train
 from skeleton_drivers import Example, InputError
 from skeleton_drivers.simulator import perform
-from tests.methods.lessons import LABELS, clip, examples
+from tests.methods.clips import LABELS, clip, examples
 from tests.service.rig import ROOT
 
 MANUAL = (ROOT / "docs" / "papers.md").read_text("utf-8")

@@ -7,7 +7,7 @@ import numpy as np
 
 from recognizer import Recognizer, methods
 from recognizer.core.body import AT_REST, HEAD, LEFT_WRIST, RIGHT_WRIST
-from recognizer.core.model import Model
+from recognizer.core.model import Model, Outputs
 from skeleton_drivers import STANDARD, Frame, SkelWriter
 
 RATE = 30
@@ -16,7 +16,7 @@ RAISED_SCORE = 0.8
 
 
 class Hands:
-    name, rate = "hands", 15.0
+    name, rate, delay = "hands", 15.0, 0.2
 
     def stream(self):
         return self
@@ -24,7 +24,7 @@ class Hands:
     def step(self, pose):
         if pose[LEFT_WRIST, 2] < pose[HEAD, 2] - 0.3:
             raise ArithmeticError("a bug in a method")
-        return np.float32(RAISED_SCORE) * (pose[[*WRISTS.values()], 1] > pose[HEAD, 1])
+        return Outputs(np.float32(RAISED_SCORE) * (pose[[*WRISTS.values()], 1] > pose[HEAD, 1]))
 
     def classify(self, poses):
         return np.float32([0.5, 0.5])

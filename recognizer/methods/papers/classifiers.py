@@ -1,4 +1,4 @@
-"""From a code to each label's share. The shares sum to 1."""
+"""From a code to each label's probability."""
 
 from dataclasses import dataclass
 from typing import Protocol, Self
@@ -21,7 +21,7 @@ _TINY = 1e-9
 
 
 class Classifier(Protocol):
-    def shares(self, code: Code) -> Floats: ...
+    def probabilities(self, code: Code) -> Floats: ...
 
     def stored(self, prefix: str) -> Arrays: ...
 
@@ -39,8 +39,8 @@ class Features(Protocol):
 
 def _softmax(logits: Doubles) -> Floats:
     odds = np.exp(logits - logits.max())
-    shares: Floats = (odds / odds.sum()).astype(np.float32)
-    return shares
+    probabilities: Floats = (odds / odds.sum()).astype(np.float32)
+    return probabilities
 
 
 def _firsts(sizes: Ints) -> Ints:
@@ -91,7 +91,7 @@ class Nearest:
     def restore(cls, arrays: Arrays, prefix: str, gallery: Gallery, labels: int) -> Self:
         return cls(gallery, _checked_sizes(arrays, prefix, labels, len(gallery)))
 
-    def shares(self, code: Code) -> Floats:
+    def probabilities(self, code: Code) -> Floats:
         return self.decide(self.gallery.distances(code))
 
     def decide(self, distances: Doubles) -> Floats:
@@ -126,7 +126,7 @@ class Duels:
             checked(arrays, f"{prefix}.biases", np.float32, (labels, labels)),
         )
 
-    def shares(self, code: Code) -> Floats:
+    def probabilities(self, code: Code) -> Floats:
         return self.decide(self.similarities.gallery.distances(code))
 
     def decide(self, distances: Doubles) -> Floats:
@@ -157,7 +157,7 @@ class Linear:
         weights = checked(arrays, f"{prefix}.weights", np.float32, (labels, features.width))
         return cls(features, weights, checked(arrays, f"{prefix}.biases", np.float32, (labels,)))
 
-    def shares(self, code: Code) -> Floats:
+    def probabilities(self, code: Code) -> Floats:
         products = inner_products(self.features(code)[None], self.weights)[0]
         return _softmax(products.astype(np.float64) + self.biases)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from recognizer.core.compiled import Doubles, Ints
-from recognizer.core.stretches import performer
+from recognizer.core.tracklets import performer
 from recognizer.methods.papers.angles import ANGLES
 from recognizer.methods.papers.informative import Segments, ranked
 from recognizer.methods.papers.settings import SegmentSettings
@@ -41,12 +41,12 @@ def explanation(recording: Recording, top: int, segment: float) -> Explanation:
     settings = SegmentSettings(segment=segment, measure="deviation")
     encoder = Segments(settings)
     edges, ranks = [], []
-    for stretch in performer(recording, settings.rate):
-        deviations = encoder.whole(stretch.poses)
+    for tracklet in performer(recording, settings.rate):
+        deviations = encoder.whole(tracklet.poses)
         order = ranked(deviations, top).astype(np.int32)
         order[np.take_along_axis(deviations, order, 1) < _NOISE] = STILL
-        bounds = np.minimum(np.arange(len(order) + 1) * encoder.span, len(stretch.poses))
-        edges.append(stretch.start + bounds / settings.rate)
+        bounds = np.minimum(np.arange(len(order) + 1) * encoder.span, len(tracklet.poses))
+        edges.append(tracklet.start + bounds / settings.rate)
         ranks += [order, np.full((1, top), STILL, np.int32)]
     if not ranks:
         raise InputError(f"{recording.source}: no frame holds a usable body")

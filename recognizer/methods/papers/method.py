@@ -1,12 +1,12 @@
 """A paper's encoder and classifier for cut clips, with a second classifier for streams."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from recognizer.core.compiled import Floats
-from recognizer.core.model import Arrays
+from recognizer.core.model import Arrays, Outputs
 from recognizer.methods.papers.classifiers import Classifier, Linear
 from recognizer.methods.papers.encoder import Encoder
 from recognizer.methods.papers.settings import PaperSettings
@@ -33,21 +33,23 @@ class Live:
 class _Stream:
     def __init__(self, window: Window, live: Live) -> None:
         self._window, self._live = window, live
-        self._scores = np.zeros_like(live.least_movement)
+        self._outputs = Outputs.blank(len(live.least_movement))
 
-    def step(self, pose: Floats) -> Floats | None:
+    def step(self, pose: Floats) -> Outputs | None:
         if not self._window.push(pose):
             return None
-        self._scores *= _RELEASE
+        scores = self._outputs.scores
+        scores *= _RELEASE
         possible = self._window.movement >= self._live.least_movement
         if possible.any():
-            shares = self._live.classifier.shares(self._window.code)[:-1]
-            np.maximum(self._scores, shares * possible, out=self._scores)
-        return self._scores
+            probabilities = self._live.classifier.probabilities(self._window.code)[:-1]
+            np.maximum(scores, probabilities * possible, out=scores)
+        return self._outputs
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class PaperMethod:
+    delay: ClassVar[float] = 0.2
     name: str
     settings: PaperSettings
     encoder: Encoder
@@ -62,7 +64,7 @@ class PaperMethod:
         return _Stream(Window(self.encoder, self.rate, self.live.seconds), self.live)
 
     def classify(self, poses: Floats) -> Floats:
-        return self.classifier.shares(self.encoder.whole(poses))
+        return self.classifier.probabilities(self.encoder.whole(poses))
 
     def stored(self) -> tuple[dict[str, Any], Arrays]:
         return self.settings.model_dump() | {"window": self.live.seconds}, {

@@ -19,11 +19,12 @@ from recognizer.methods.papers.kernel_map import MappedHistogram
 from recognizer.methods.papers.method import Live
 from recognizer.methods.papers.settings import DistanceSettings, PaperSettings
 from recognizer.methods.papers.window import Window, widest_sweep
-from recognizer.training import life
-from recognizer.training.cutting import trimmed
-from recognizer.training.lesson import Lesson, Take
+from recognizer.training.augmentation import background
+from recognizer.training.augmentation.cutting import trimmed
+from recognizer.training.augmentation.splicing import augmented
 from recognizer.training.methods.papers.windows import Moment, draw
-from recognizer.training.rehearsal import rehearse
+from recognizer.training.sequences import PoseSequence, sequences_of
+from recognizer.training.training_set import TrainingSet
 
 THRESHOLD = 0.65
 
@@ -54,15 +55,18 @@ def _regress(kernel: Floats, targets: Ints, classes: int) -> tuple[Floats, Float
     return weights.astype(np.float32), (biases - weights @ mean).astype(np.float32)
 
 
-def _moments(lesson: Lesson, takes: list[Take], rng: np.random.Generator) -> list[Moment]:
-    """From the takes as they are, from variations on them, and from simulated life."""
-    labels = lesson.labels
-    idle = life.as_takes(life.scenes(_LIFE_SECONDS, takes[0].rate, rng), takes[0].rate)
-    idle = [replace(take, spans=()) for take in idle]
-    varied = rehearse(takes, _VARIED_SECONDS * len(labels), life.idlers(idle), False, rng)
+def _moments(
+    training_set: TrainingSet, sequences: list[PoseSequence], rng: np.random.Generator
+) -> list[Moment]:
+    """From the sequences as they are, from variations on them, and from simulated life."""
+    labels = training_set.labels
+    idle = sequences_of(background.scenes(_LIFE_SECONDS, sequences[0].rate, rng), sequences[0].rate)
+    idle = [replace(sequence, spans=()) for sequence in idle]
+    seconds, resting = _VARIED_SECONDS * len(labels), background.resting(idle)
+    varied = augmented(sequences, seconds, resting, False, rng, training_set.recipe)
     moments = draw(idle, labels, [0] * len(labels) + [_LIFE_WINDOWS], rng)
     counts = [_WINDOWS] * len(labels) + [_WINDOWS * max(len(labels) // 2, 1)]
-    return moments + draw(takes, labels, counts, rng) + draw(varied, labels, counts, rng)
+    return moments + draw(sequences, labels, counts, rng) + draw(varied, labels, counts, rng)
 
 
 def _kernel(
@@ -84,14 +88,21 @@ def _kernel(
     return mapped, np.concatenate(blocks), basis
 
 
-def fit_live(settings: PaperSettings, encoder: Encoder, lesson: Lesson, takes: list[Take]) -> Live:
-    rng = np.random.default_rng(lesson.seed)
-    labels, takes = lesson.labels, [trimmed(take) for take in takes]
-    lengths = [s.end - s.start for take in takes for s in take.spans if s.label in labels]
+def fit_live(
+    settings: PaperSettings,
+    encoder: Encoder,
+    training_set: TrainingSet,
+    sequences: list[PoseSequence],
+) -> Live:
+    rng = np.random.default_rng(training_set.seed)
+    labels, sequences = training_set.labels, [trimmed(sequence) for sequence in sequences]
+    lengths = [
+        s.end - s.start for sequence in sequences for s in sequence.spans if s.label in labels
+    ]
     typical = float(np.clip(np.median(lengths), _SHORTEST, _LONGEST))
     seconds = settings.window or round(typical, 2)
     window = Window(encoder, settings.rate, seconds)
-    moments = _moments(lesson, takes, rng)
+    moments = _moments(training_set, sequences, rng)
     targets = np.array([moment.target for moment in moments], np.int32)
 
     def poses(moment: Moment) -> Floats:

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from recognizer.core import detector
-from recognizer.core.compiled import Doubles, Floats, kernel
+from recognizer.core.compiled import Doubles, Floats, Records, kernel
 from recognizer.core.model import Method, Model
-from recognizer.core.stretches import stretches
-from recognizer.training.lesson import Take
+from recognizer.core.tracklets import tracklets
+from recognizer.training.sequences import PoseSequence
 from skeleton_drivers import Example
 from skeleton_drivers.examples import BACKGROUND
 
@@ -18,36 +18,38 @@ HOUR = 3600
 _MARGIN = 0.02  # of the way from a false score to certainty
 
 
-def scores_of(method: Method, take: Take, labels: int) -> tuple[Doubles, Floats]:
+def scores_of(method: Method, sequence: PoseSequence, labels: int) -> tuple[Doubles, Floats]:
     """The times (decisions,) and scores (decisions, labels) that a live run would give."""
     stream, times, rows = method.stream(), [], []
-    for index, pose in enumerate(take.poses):
-        scores = stream.step(pose)
-        if scores is not None:
-            times.append(index / take.rate)
-            rows.append(scores.copy())
+    for index, pose in enumerate(sequence.poses):
+        outputs = stream.step(pose)
+        if outputs is not None:
+            times.append(index / sequence.rate)
+            rows.append(outputs.scores.copy())
     return np.array(times), np.array(rows, np.float32).reshape(len(times), labels)
 
 
 @kernel
-def _peaks(times: Doubles, scores: Floats, episodes: Doubles) -> list[tuple[int, float]]:
+def _peaks(times: Doubles, scores: Floats, episodes: Records) -> list[tuple[int, float]]:
     floor = np.full(len(episodes), detector.FLOOR)
     found = []
     for step in range(len(times)):
         detector.detect(times[step], scores[step], floor, episodes)
         for label in range(len(episodes)):
-            phase = episodes[label, detector.PHASE]
+            phase = episodes[label].phase
             if phase == detector.ENDED or (step == len(times) - 1 and phase != detector.QUIET):
-                found.append((label, episodes[label, detector.PEAK]))
+                found.append((label, episodes[label].peak))
     return found
 
 
-def false_peaks(method: Method, idle: Sequence[Take], labels: int) -> list[tuple[int, float]]:
+def false_peaks(
+    method: Method, idle: Sequence[PoseSequence], labels: int
+) -> list[tuple[int, float]]:
     """The label and top score of each episode in `idle`: it fires at any threshold up to that."""
     return [
         peak
-        for take in idle
-        for peak in _peaks(*scores_of(method, take, labels), detector.no_episodes(labels))
+        for sequence in idle
+        for peak in _peaks(*scores_of(method, sequence, labels), detector.initial_state(labels))
     ]
 
 
@@ -77,14 +79,14 @@ def hold_out_idle(examples: Sequence[Example]) -> tuple[list[Example], list[Exam
     return kept, held
 
 
-def quietened(model: Model, idle: Sequence[Example], per_hour: float) -> Model:
+def calibrated(model: Model, idle: Sequence[Example], per_hour: float) -> Model:
     """`model` with thresholds at which the `idle` recordings give at most that many events."""
     rate = model.method.rate
-    takes = [
-        Take(stretch.poses, rate)
+    sequences = [
+        PoseSequence(tracklet.poses, rate)
         for example in idle
-        for stretch in stretches(example.recording, rate)
+        for tracklet in tracklets(example.recording, rate)
     ]
     allowed = int(per_hour * sum(example.recording.seconds for example in idle) / HOUR)
-    peaks = false_peaks(model.method, takes, len(model.labels))
+    peaks = false_peaks(model.method, sequences, len(model.labels))
     return replace(model, thresholds=raised(model.thresholds, peaks, allowed))

@@ -1,4 +1,4 @@
-"""The canonical pose: a body in numbers that do not depend on its place or size.
+"""The pose descriptor: a body in numbers that do not depend on its place or size.
 
 Most do not depend on its heading either. They come from bone directions and from the joints that
 all trackers agree on. Stored models depend on every detail here.
@@ -21,7 +21,7 @@ from recognizer.core.body import (
     RIGHT_SHOULDER,
     RIGHT_WRIST,
 )
-from recognizer.core.compiled import Doubles, Floats, finite_kernel
+from recognizer.core.compiled import Doubles, Floats, Records, finite_kernel
 
 RATE = 15.0
 
@@ -38,9 +38,17 @@ SEEN_FACING = 48  # the way the shoulders face (2)
 SEEN_BODY = 50  # both ankles (6), lean (3), the hips' line (3)
 CHANNELS = 62
 
-_SEEN, _STOOD, _SIZE, _LEVEL = range(4)  # fields of the memory
-_ACROSS, _UP, _CENTRE = 4, 7, 10  # its vectors
-MEMORY = 13
+_STATE = np.dtype(
+    [
+        ("seen", "f8"),  # poses so far
+        ("stood", "f8"),  # those in which the person stood straight
+        ("size", "f8"),  # an arm's length
+        ("level", "f8"),  # how far the body has risen of late
+        ("across", "f8", (3,)),  # from its left to its right
+        ("up", "f8", (3,)),
+        ("centre", "f8", (3,)),  # of the trunk, at the last pose
+    ]
+)
 
 _TURNING = 0.2  # each is the weight of the newest pose in a running mean
 _ADAPTING = 0.02
@@ -109,15 +117,17 @@ def _put(out: Floats, at: int, vector: Vector, axes: Axes, weight: float) -> Non
 
 
 @finite_kernel
-def _remember(memory: Doubles, at: int, vector: Vector, share: float) -> Vector:
-    mean = _mix((memory[at], memory[at + 1], memory[at + 2]), vector, share)
-    memory[at], memory[at + 1], memory[at + 2] = mean
+def _average(running: Doubles, vector: Vector, share: float) -> Vector:
+    """Moves a `running` mean towards `vector`, and returns it."""
+    mean = _mix((running[0], running[1], running[2]), vector, share)
+    running[0], running[1], running[2] = mean
     return mean
 
 
 @finite_kernel
-def _vertical(pose: Floats, shoulders: Vector, hips: Vector, memory: Doubles) -> Vector:
+def _vertical(pose: Floats, shoulders: Vector, hips: Vector, states: Records) -> Vector:
     """Which way is up, learned from how the person stands, so that a tilted sensor does no harm."""
+    state = states[0]
     knees = _mix(_at(pose, LEFT_KNEE), _at(pose, RIGHT_KNEE), 0.5)
     ankles = _mix(_at(pose, LEFT_ANKLE), _at(pose, RIGHT_ANKLE), 0.5)
     bones = _length(_minus(shoulders, hips)) + _length(_minus(hips, knees))
@@ -125,17 +135,18 @@ def _vertical(pose: Floats, shoulders: Vector, hips: Vector, memory: Doubles) ->
     whole = _minus(shoulders, ankles)
     share = 0.0
     if _length(whole) > _STRAIGHT * bones and _unit(whole)[1] > _STEEPEST:
-        memory[_STOOD] += 1
-        share = max(1 / memory[_STOOD], _ADAPTING)
-    up = _remember(memory, _UP, _unit(whole), share)
-    return _unit(up) if memory[_STOOD] else (0.0, 1.0, 0.0)
+        state.stood += 1
+        share = max(1 / state.stood, _ADAPTING)
+    up = _average(state.up, _unit(whole), share)
+    return _unit(up) if state.stood else (0.0, 1.0, 0.0)
 
 
 @finite_kernel
-def describe(pose: Floats, memory: Doubles, out: Floats) -> None:
-    """Writes the `CHANNELS` of the next pose. `memory` is `MEMORY` zeros for a new person."""
-    memory[_SEEN] += 1
-    first = memory[_SEEN] == 1
+def compute(pose: Floats, states: Records, out: Floats) -> None:
+    """Writes the `CHANNELS` of the next pose. `states` is an `initial_state` at first."""
+    state = states[0]
+    state.seen += 1
+    first = state.seen == 1
     shoulders = _mix(_at(pose, LEFT_SHOULDER), _at(pose, RIGHT_SHOULDER), 0.5)
     hips = _mix(_at(pose, LEFT_HIP), _at(pose, RIGHT_HIP), 0.5)
     spine = _minus(shoulders, hips)
@@ -145,11 +156,11 @@ def describe(pose: Floats, memory: Doubles, out: Floats) -> None:
     frame = _length(collar) + _length(spine)
     for joint in (LEFT_SHOULDER, LEFT_SHOULDER + 1, RIGHT_SHOULDER, RIGHT_SHOULDER + 1):
         frame += _length(_minus(_at(pose, joint + 1), _at(pose, joint)))
-    memory[_SIZE] += max(1 / memory[_SEEN], _ADAPTING) * (frame / _ARMS_IN_FRAME - memory[_SIZE])
-    scale = 1 / memory[_SIZE]
+    state.size += max(1 / state.seen, _ADAPTING) * (frame / _ARMS_IN_FRAME - state.size)
+    scale = 1 / state.size
 
-    up = _vertical(pose, shoulders, hips, memory)
-    across = _remember(memory, _ACROSS, _mix(collar, belt, 0.5), 1.0 if first else _TURNING)
+    up = _vertical(pose, shoulders, hips, states)
+    across = _average(state.across, _mix(collar, belt, 0.5), 1.0 if first else _TURNING)
     level = _axes(across, up)
     leaning = _axes(across, _unit(_mix(up, _unit(spine), 0.5)))
 
@@ -171,14 +182,14 @@ def describe(pose: Floats, memory: Doubles, out: Floats) -> None:
         height = max(height, _dot(_minus(shoulders, ankle), up))
 
     centre = _mix(shoulders, hips, 0.5)
-    step = _minus(centre, _remember(memory, _CENTRE, centre, 1.0 if first else 0.0))
-    _remember(memory, _CENTRE, centre, 1.0)
+    step = _minus(centre, _average(state.centre, centre, 1.0 if first else 0.0))
+    _average(state.centre, centre, 1.0)
     scale_step = scale / max(1.0, RATE * scale * _length(step) / _TOP_SPEED)
-    memory[_LEVEL] = (1 - _LEVELLING) * memory[_LEVEL] + scale_step * _dot(step, up)
+    state.level = (1 - _LEVELLING) * state.level + scale_step * _dot(step, up)
     _put(out, TRUNK, _unit(spine), level, _LEAN)
     out[TRUNK + 3] = _dot(_unit(collar), level[2])
     out[TRUNK + 4] = _MINOR * scale * height
-    out[TRUNK + 5] = _LEAN * memory[_LEVEL]
+    out[TRUNK + 5] = _LEAN * state.level
 
     pace = _PACE * RATE * scale_step
     _put(out, MOTION, step, level, pace)
@@ -193,3 +204,20 @@ def describe(pose: Floats, memory: Doubles, out: Floats) -> None:
     _put(out, SEEN_BODY + 3, _minus(_at(pose, RIGHT_ANKLE), hips), room, scale)
     _put(out, SEEN_BODY + 6, _unit(spine), room, _LEAN)
     _put(out, SEEN_BODY + 9, _unit(belt), room, 1.0)
+
+
+def initial_state() -> Records:
+    return np.zeros(1, _STATE)
+
+
+@finite_kernel
+def _compute_all(poses: Floats, states: Records, out: Floats) -> None:
+    for index in range(len(poses)):
+        compute(poses[index], states, out[index])
+
+
+def descriptors_of(poses: Floats) -> Floats:
+    """(n, CHANNELS) for a whole sequence of (n, 15, 3) poses."""
+    out = np.empty((len(poses), CHANNELS), np.float32)
+    _compute_all(poses, initial_state(), out)
+    return out

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from recognizer.core.body import TORSO
-from recognizer.training.cutting import cropped
-from recognizer.training.lesson import Take, takes_of
+from recognizer.training.augmentation.cutting import cropped
+from recognizer.training.sequences import PoseSequence
 from skeleton_drivers import Example, simulator
 
 _SCENE_SECONDS = 10.0
@@ -16,8 +16,8 @@ _SEATED_SHARE = 0.25
 _SEATED_ACTIONS = frozenset({"wave", "wave_both", "clap", "throw", "drink", "phone", "stand_up"})
 _HEADING_DEGREES = 60
 _REST_SECONDS = 0.3, 1.5
-_IDLER_SECONDS = 1.5
-_IDLER_METRES, _SETTLED_METRES = 0.3, 0.12  # the most that any joint moves, and the torso
+_RESTING_SECONDS = 1.5
+_RESTING_METRES, _SETTLED_METRES = 0.3, 0.12  # the most that any joint moves, and the torso
 
 
 def _seed(rng: np.random.Generator) -> int:
@@ -53,17 +53,13 @@ def performances(
     return found
 
 
-def as_takes(examples: Sequence[Example], rate: float) -> list[Take]:
-    return [take for example in examples for take in takes_of(example, rate)]
-
-
-def idlers(takes: Sequence[Take]) -> list[Take]:
-    """The moments of `takes` in which somebody rests."""
+def resting(sequences: Sequence[PoseSequence]) -> list[PoseSequence]:
+    """The moments of `sequences` in which somebody rests."""
     found = []
-    for take in takes:
-        for start in np.arange(0, take.seconds - _IDLER_SECONDS, _IDLER_SECONDS).tolist():
-            part = cropped(take, start, start + _IDLER_SECONDS)
+    for sequence in sequences:
+        for start in np.arange(0, sequence.seconds - _RESTING_SECONDS, _RESTING_SECONDS).tolist():
+            part = cropped(sequence, start, start + _RESTING_SECONDS)
             reach = np.ptp(part.poses, axis=0)
-            if reach.max() < _IDLER_METRES and reach[TORSO].max() < _SETTLED_METRES:
+            if reach.max() < _RESTING_METRES and reach[TORSO].max() < _SETTLED_METRES:
                 found.append(replace(part, spans=()))
     return found

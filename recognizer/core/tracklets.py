@@ -1,4 +1,4 @@
-"""The tracks of a whole recording, made by the same steps as in a live run."""
+"""The tracklets of a whole recording, made by the same steps as in a live run."""
 
 from dataclasses import dataclass
 
@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from recognizer.core.body import JOINT_COUNT
-from recognizer.core.compiled import Doubles, Floats, Ints, kernel
-from recognizer.core.track import LOST_AFTER, UNUSABLE, Track, advance
+from recognizer.core.compiled import Doubles, Floats, Ints, Records, kernel
+from recognizer.core.track import LOST_AFTER, UNUSABLE, Track, update
 from skeleton_drivers import InputError, Recording
 from skeleton_drivers.layouts import standard_sources
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Stretch:
-    """One track's poses, (n, 15, 3), the first `start` seconds after its recording began."""
+class Tracklet:
+    """One body's poses between two gaps, (n, 15, 3), from `start` seconds into a recording."""
 
     body: int
     start: float
@@ -22,33 +22,31 @@ class Stretch:
 
 
 @kernel
-def _follow(
+def _track_rows(
     times: Doubles,
     joints: Floats,
     rows: NDArray[np.intp],
-    sources: Ints,
+    joint_map: Ints,
     rate: float,
-    clock: Doubles,
-    held: Floats,
-    movement: Doubles,
+    state: Records,
     poses: Floats,
 ) -> tuple[int, int]:
-    """Advances through `rows` until the person is lost. Returns the rows used and poses made."""
+    """Goes through `rows` until the person is lost. Returns the rows used and poses made."""
     made, seen = 0, times[rows[0]]
     for used, row in enumerate(rows):
         if times[row] - seen > LOST_AFTER:
             return used, made
-        count = advance(times[row], joints[row], sources, rate, clock, held, movement, poses[made:])
+        count = update(times[row], joints[row], joint_map, rate, state, poses[made:])
         if count != UNUSABLE:
             made, seen = made + count, times[row]
     return len(rows), made
 
 
-def stretches(recording: Recording, rate: float) -> list[Stretch]:
-    """Every track of a recording, with the poses that a live run would see."""
+def tracklets(recording: Recording, rate: float) -> list[Tracklet]:
+    """Every tracklet of a recording, with the poses that a live run would see."""
     times = recording.row_times - recording.times[:1].sum()
     joints = np.require(recording.joints, np.float32, ["C", "W"])
-    sources = standard_sources(recording.layout)
+    joint_map = standard_sources(recording.layout)
     order = np.argsort(recording.ids, kind="stable")
     ids, firsts = np.unique(recording.ids[order], return_index=True)
     found = []
@@ -57,28 +55,30 @@ def stretches(recording: Recording, rate: float) -> list[Stretch]:
         poses = np.empty((int(seconds * rate) + len(rows) + 1, JOINT_COUNT, 3), np.float32)
         while len(rows):
             track = Track(rate)
-            used, made = _follow(times, joints, rows, sources, float(rate), *track.state, poses)
+            used, made = _track_rows(
+                times, joints, rows, joint_map, float(rate), track.state, poses
+            )
             if made:
-                found.append(Stretch(body, track.start, poses[:made].copy()))
+                found.append(Tracklet(body, track.start, poses[:made].copy()))
             rows = rows[used:]
-    return sorted(found, key=lambda stretch: stretch.start)
+    return sorted(found, key=lambda tracklet: tracklet.start)
 
 
-def performer(recording: Recording, rate: float) -> list[Stretch]:
-    """The tracks of the person whom a recording is about.
+def performer(recording: Recording, rate: float) -> list[Tracklet]:
+    """The tracklets of the person whom a recording is about.
 
     Of people in view together, that is the one seen longest. A new id that takes over after a
     gap counts as the same person.
     """
-    kept: list[Stretch] = []
-    for stretch in sorted(stretches(recording, rate), key=lambda found: -len(found.poses)):
-        end = stretch.start + (len(stretch.poses) - 1) / rate
+    kept: list[Tracklet] = []
+    for tracklet in sorted(tracklets(recording, rate), key=lambda found: -len(found.poses)):
+        end = tracklet.start + (len(tracklet.poses) - 1) / rate
         if all(
-            end < other.start or other.start + (len(other.poses) - 1) / rate < stretch.start
+            end < other.start or other.start + (len(other.poses) - 1) / rate < tracklet.start
             for other in kept
         ):
-            kept.append(stretch)
-    return sorted(kept, key=lambda stretch: stretch.start)
+            kept.append(tracklet)
+    return sorted(kept, key=lambda tracklet: tracklet.start)
 
 
 def whole_clip(clip: Recording, rate: float) -> Floats:
@@ -86,4 +86,4 @@ def whole_clip(clip: Recording, rate: float) -> Floats:
     found = performer(clip, rate)
     if not found:
         raise InputError(f"{clip.source or 'the clip'}: no frame holds a usable body")
-    return np.concatenate([stretch.poses for stretch in found])
+    return np.concatenate([tracklet.poses for tracklet in found])

@@ -1,0 +1,21 @@
+"""Heads turn features into named outputs. Each writes its own fields of `Outputs`."""
+
+from typing import Any, Protocol
+
+from recognizer.core.compiled import Bytes, Floats
+from recognizer.core.model import Arrays, Outputs
+
+
+class Head(Protocol):
+    @property
+    def delay(self) -> float:
+        """Seconds that it adds to the encoders' delay."""
+
+    def initial_state(self) -> Any:
+        """For a new person."""
+
+    def step(self, descriptor: Floats, features: Bytes, state: Any, outputs: Outputs) -> None:
+        """Takes one pose. `outputs` holds its last values, and the new ones of earlier heads."""
+
+    def stored(self) -> Arrays:
+        """Its weights, under names that no other encoder or head uses."""

@@ -1,0 +1,94 @@
+"""The head that scores each label: a softmax, smoothed over time."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recognizer.core.compiled import Bytes, Floats, finite_kernel
+from recognizer.core.model import Arrays, Outputs
+from recognizer.methods.checks import checked
+from skeleton_drivers import InputError
+
+_MOST_FEATURES = 2**16  # a label's sum must fit 32 bits
+
+
+class ScoreHead(NamedTuple):
+    """Linear in the features. Its classes are the labels and, last, the background.
+
+    Attributes:
+        weights: (classes, features) in bytes, since reading them is what a decision costs.
+        scales: (classes,) what a weight of 1 is worth.
+        bias: (classes,).
+        smoothing: (labels,) the weight of the newest decision in each label's moving average.
+    """
+
+    weights: NDArray[np.int8]
+    scales: Floats
+    bias: Floats
+    smoothing: Floats
+
+    @classmethod
+    def quantised(cls, weights: Floats, bias: Floats, smoothing: Floats) -> "ScoreHead":
+        scales = np.abs(weights).max(axis=1) / 127 + np.float32(1e-30)
+        return cls(np.rint(weights / scales[:, None]).astype(np.int8), scales, bias, smoothing)
+
+    @classmethod
+    def restore(cls, arrays: Arrays, labels: int, features: int) -> "ScoreHead":
+        if features > _MOST_FEATURES:
+            raise InputError(f"it has {features} features; the limit is {_MOST_FEATURES}")
+        return cls(
+            checked(arrays, "weights", np.int8, (labels + 1, features)),
+            checked(arrays, "scales", np.float32, (labels + 1,)),
+            checked(arrays, "bias", np.float32, (labels + 1,)),
+            checked(arrays, "agility", np.float32, (labels,), (0, 1)),
+        )
+
+    def stored(self) -> Arrays:
+        return dict(zip(("weights", "scales", "bias", "agility"), self, strict=True))
+
+    @property
+    def delay(self) -> float:
+        """A score begins to rise with the first pose that shows its action."""
+        return 0.0
+
+    def initial_state(self) -> Floats:
+        """Room for each class's probability. The moving averages are the outputs themselves."""
+        return np.zeros_like(self.bias)
+
+    def step(self, descriptor: Floats, features: Bytes, state: Floats, outputs: Outputs) -> None:
+        _score(features, *self, state, outputs.scores)
+
+
+@finite_kernel
+def softmax(values: Floats) -> None:
+    """Turns logits into probabilities, in place."""
+    best = values[0]
+    for index in range(len(values)):
+        best = max(best, values[index])
+    total = np.float32(0)
+    for index in range(len(values)):
+        values[index] = np.exp(values[index] - best)
+        total += values[index]
+    for index in range(len(values)):
+        values[index] /= total
+
+
+@finite_kernel
+def _score(
+    features: Bytes,
+    weights: NDArray[np.int8],
+    scales: Floats,
+    bias: Floats,
+    smoothing: Floats,
+    probabilities: Floats,
+    scores: Floats,
+) -> None:
+    for label in range(len(bias)):
+        row, total = weights[label], np.int32(0)
+        for index in range(len(features)):
+            total = np.int32(total + np.int32(row[index]) * np.int32(features[index]))
+        probabilities[label] = bias[label] + scales[label] * total
+    softmax(probabilities)
+    for label in range(len(scores)):
+        scores[label] += smoothing[label] * (probabilities[label] - scores[label])

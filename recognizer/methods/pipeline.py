@@ -1,0 +1,109 @@
+"""A method that is put together from encoders and heads, and one person's stream under it."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+
+from recognizer.core.compiled import Bytes, Floats, Ints
+from recognizer.core.model import Arrays, Outputs
+from recognizer.methods import descriptor
+from recognizer.methods.checks import checked
+from recognizer.methods.encoders import Encoder, columns_of
+from recognizer.methods.encoders.sparse_codes import SparseCodes
+from recognizer.methods.heads import Head
+from recognizer.methods.heads.clips import ClipClassifier
+from recognizer.methods.heads.scores import ScoreHead
+
+WARM_UP = 3
+"""Poses before the first decision: until then the features hold little but padding."""
+
+
+class Prototypes(NamedTuple):
+    """Mean features of each class, which stand in for its data when the model is extended."""
+
+    means: Bytes
+    classes: Ints
+
+    @classmethod
+    def restore(cls, arrays: Arrays, labels: int, features: int) -> "Prototypes":
+        means = checked(arrays, "window_means", np.uint8, (None, features))
+        return cls(means, checked(arrays, "window_labels", np.int32, (len(means),), (0, labels)))
+
+    def stored(self) -> Arrays:
+        return {"window_means": self.means, "window_labels": self.classes}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Pipeline:
+    """Each pose's descriptor goes through every encoder, and their features through every head."""
+
+    rate: ClassVar[float] = descriptor.RATE
+    name: str
+    codes: SparseCodes
+    scores: ScoreHead
+    clips: ClipClassifier
+    prototypes: Prototypes
+
+    @property
+    def encoders(self) -> tuple[Encoder, ...]:
+        return (self.codes,)
+
+    @property
+    def heads(self) -> tuple[Head, ...]:
+        return (self.scores,)
+
+    @property
+    def delay(self) -> float:
+        return max(each.delay for each in self.encoders) + sum(each.delay for each in self.heads)
+
+    def stream(self) -> "_Stream":
+        return _Stream(self)
+
+    def classify(self, poses: Floats) -> Floats:
+        return self.clips.probabilities(self.codes, poses)
+
+    def stored(self) -> tuple[dict[str, Any], Arrays]:
+        parts = [encoder.stored() for encoder in self.encoders]
+        parts += [head.stored() for head in self.heads]
+        parts += [self.clips.stored(), self.prototypes.stored()]
+        return {}, {name: array for part in parts for name, array in part.items()}
+
+
+class _Stream:
+    __slots__ = ("_body", "_descriptor", "_encoders", "_features", "_heads", "_outputs", "_seen")
+
+    def __init__(self, method: Pipeline) -> None:
+        columns = columns_of(method.encoders)
+        self._seen = 0
+        self._body = descriptor.initial_state()
+        self._descriptor = np.zeros(descriptor.CHANNELS, np.float32)
+        self._features = np.zeros(columns[-1].stop, np.uint8)
+        self._encoders = [
+            (encoder.step, encoder.initial_state(), self._features[own])
+            for encoder, own in zip(method.encoders, columns, strict=True)
+        ]
+        self._heads = [(head.step, head.initial_state()) for head in method.heads]
+        self._outputs = Outputs.blank(len(method.scores.smoothing))
+
+    def step(self, pose: Floats) -> Outputs | None:
+        descriptor.compute(pose, self._body, self._descriptor)
+        for encode, state, features in self._encoders:
+            encode(self._descriptor, state, features)
+        self._seen += 1
+        if self._seen < WARM_UP:
+            return None
+        for decide, state in self._heads:
+            decide(self._descriptor, self._features, state, self._outputs)
+        return self._outputs
+
+
+def restore(name: str, label_count: int, settings: dict[str, Any], arrays: Arrays) -> Pipeline:
+    codes = SparseCodes.restore(arrays)
+    return Pipeline(
+        name,
+        codes,
+        ScoreHead.restore(arrays, label_count, codes.width),
+        ClipClassifier.restore(arrays, label_count, codes),
+        Prototypes.restore(arrays, label_count, codes.width),
+    )

@@ -1,0 +1,1 @@
+"""Makes many varied training streams out of a few examples. It serves every method."""

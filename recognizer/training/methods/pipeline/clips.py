@@ -1,0 +1,89 @@
+"""The classifier of whole clips: ridge regression on their histograms."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recognizer.core.compiled import Floats
+from recognizer.methods.encoders.sparse_codes import SparseCodes
+from recognizer.methods.heads.clips import HISTOGRAMS, ClipClassifier, clip_features
+from recognizer.training.methods.pipeline.block_weights import block_weights
+from recognizer.training.methods.pipeline.dictionary import PATCHES_A_PART
+from recognizer.training.methods.pipeline.prototypes import means_of
+from recognizer.training.methods.pipeline.settings import CLIPS
+from recognizer.training.sequences import PoseSequence
+from recognizer.training.training_set import TrainingSet
+
+
+def fit_clips(
+    encoder: SparseCodes,
+    training_set: TrainingSet,
+    sequences: Sequence[PoseSequence],
+    base: ClipClassifier | None,
+    rng: np.random.Generator,
+) -> ClipClassifier:
+    """For a `base`, it learns a correction that spares the base's clips."""
+    performances, numbers = training_set.performances(sequences)
+    sides = 2 if training_set.either_hand else 1
+    with ThreadPoolExecutor() as pool:
+        pairs = pool.map(partial(clip_features, encoder), performances)
+        features = np.stack([side for pair in pairs for side in pair[:sides]])
+    numbers = numbers.repeat(sides)
+    wanted = np.eye(len(training_set.all_labels), dtype=np.float32)[training_set.numbers][numbers]
+    means = [
+        means_of(features, numbers == n, CLIPS.prototypes, rng)
+        for n in range(len(training_set.labels))
+    ]
+    before = np.zeros((wanted.shape[1], features.shape[1] + 1), np.float32)
+    factors = np.ones(features.shape[1], np.float32)
+    if base:
+        old = base.prototypes.astype(np.float32)
+        before[: len(base.weights)] = base.weights
+        wanted = np.pad(
+            wanted - features @ before[:, :-1].T - before[:, -1], [(0, len(old)), (0, 0)]
+        )
+        features = np.concatenate([features, old])
+        means.insert(0, old)
+    else:
+        groups = _groups(training_set, sequences).repeat(sides)
+        factors = block_weights(features, numbers, groups, _blocks(encoder), rng)
+    weights = _ridge(features * factors, wanted)
+    weights[:, :-1] *= factors
+    return ClipClassifier(before + weights, np.concatenate(means).astype(np.float16))
+
+
+def _groups(training_set: TrainingSet, sequences: Sequence[PoseSequence]) -> NDArray[np.intp]:
+    """A number for each performance: its person's, or its own if people cannot be told apart."""
+    people = [
+        t.person or "" for t in sequences for span in t.spans if span.label in training_set.labels
+    ]
+    names, groups = np.unique(people, return_inverse=True)
+    return groups if len(names) > 1 else np.arange(len(people))
+
+
+def _blocks(encoder: SparseCodes) -> NDArray[np.intp]:
+    """A number for each clip feature, by its part of the body and whether it is symmetric."""
+    parts = np.arange(encoder.code_length) // (PATCHES_A_PART * encoder.atoms.shape[2])
+    own = np.tile(parts, HISTOGRAMS // 2)
+    return np.concatenate([own, own + parts[-1] + 1])
+
+
+def _ridge(features: Floats, wanted: Floats) -> Floats:
+    """(outputs, features + 1) that give about `wanted`, (clips, outputs), with the bias last."""
+    features = np.pad(features, [(0, 0), (0, 1)], constant_values=1)
+    count = -(-len(features) // CLIPS.batch)
+    batches = [slice(first, None, count) for first in range(count)]
+    weights = np.zeros((features.shape[1], wanted.shape[1]), np.float32)
+    duals = np.zeros_like(wanted)
+    parts = [np.ascontiguousarray(features[batch]) for batch in batches]
+    grams = [part @ part.T + CLIPS.ridge * np.eye(len(part)) for part in parts]
+    for _ in range(CLIPS.sweeps if count > 1 else 1):
+        for batch, part, gram in zip(batches, parts, grams, strict=True):
+            error = wanted[batch] - part @ weights - CLIPS.ridge * duals[batch]
+            change = np.linalg.solve(gram, error).astype(np.float32)
+            duals[batch] += change
+            weights += part.T @ change
+    return np.ascontiguousarray(weights.T)

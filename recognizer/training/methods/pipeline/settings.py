@@ -1,0 +1,57 @@
+"""The parameters of a pipeline's training: those that `--set` gives, and the fixed ones."""
+
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from recognizer.core.detector import FLOOR
+from recognizer.training.hyperparameters import Range
+from recognizer.training.settings import MethodSettings
+
+
+class PipelineSettings(MethodSettings, frozen=True):
+    atoms: int = Field(128, ge=8, le=512, description="Atoms in each patch's dictionary.")
+    effort: float = Field(1, ge=0.1, le=10, description="Scales how much is augmented.")
+    passes: int = Field(3, ge=1, le=100, description="Passes over the augmented streams.")
+    step: float = Field(0.35, gt=0, le=10, description="A smaller one regularises more.")
+    threshold: float = Field(0.6, ge=FLOOR, lt=1, description="The least that a label needs.")
+
+
+@dataclass(frozen=True, slots=True)
+class DictionaryLearning:
+    window_edges: tuple[int, ...] = (0, 3, 12, 45)  # poses ago
+    samples: int = 3000  # patches that each dictionary is learned from
+    whitening: float = 0.35  # 0.5 would be full whitening, which makes noise as loud as movement
+    floor: float = 0.4  # of a typical patch: a constant beside each, so small movements stay small
+    rounds: int = 4  # of k-means
+
+
+@dataclass(frozen=True, slots=True)
+class ScoreLearning:
+    balance: float = 0.5  # 1 would give each label the same weight, however long and frequent
+    evidence: float = 0.08  # of an action's length, over which its scores are averaged
+    smoothing: Range = (0.15, 0.6)  # bounds on the weight of the newest decision
+    prototypes: int = 6  # that are kept of each class
+    prototype_copies: int = 16  # examples that each stands for in an extension
+    # Stochastic gradient descent
+    runs: int = 2  # are averaged; fixed, so that the model does not depend on the count of cores
+    blocks_kept: float = 0.35  # at each step, so that no one part of the body decides alone
+    bias_step: float = 0.1
+    negligible: float = 0.02  # smaller errors are saved up, which spares most rows an update
+
+
+@dataclass(frozen=True, slots=True)
+class ClipLearning:
+    ridge: float = 0.02
+    prototypes: int = 2  # that are kept of each label
+    batch: int = 2048  # clips solved for at once; beyond that, time grows as their number does
+    sweeps: int = 4  # over the batches
+    # The weights of the blocks of features
+    most_clips: int = 400
+    fewest_clips: int = 20
+    weight_penalty: float = 2.0  # on the squared logarithm of a weight
+    widest: float = 4.0  # of that logarithm
+    rounds: int = 15
+
+
+DICTIONARY, SCORES, CLIPS = DictionaryLearning(), ScoreLearning(), ClipLearning()
