@@ -8,8 +8,8 @@ from scipy.io import savemat
 
 from skeleton_drivers import LAYOUTS, STANDARD, Span
 from skeleton_drivers.errors import InputError
+from skeleton_drivers.figure import Figure, to_standard
 from skeleton_drivers.files import read_examples, read_recording
-from skeleton_drivers.files.space import Figure, to_standard
 from tests.files import writers
 from tests.files.writers import movement
 
@@ -143,7 +143,7 @@ def assert_is_a_person(recordings):
     poses = np.concatenate([to_standard(r.layout, r.joints) for r in recordings])
     poses[:, 0] = np.where(np.isnan(poses[:, 0]), poses[:, 1], poses[:, 0])  # MHAD has no head
     figure = Figure(STANDARD, poses)
-    assert figure.share_upright("y") > 0.8
+    assert figure.shares_upright()["y"] > 0.8
     assert 1.2 < figure.ankle_to_head() < 1.8
     assert np.nanmedian(figure.right()[:, 0]) > 0.5
     reach = figure["right_wrist"] + figure["left_wrist"] - 2 * figure["torso"]

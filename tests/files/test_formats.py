@@ -7,8 +7,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from skeleton_drivers import STANDARD, InputError
+from skeleton_drivers.figure import to_standard
 from skeleton_drivers.files import Hints, read_frames, read_recording, write_csv
-from skeleton_drivers.files.space import to_standard
 from tests.files import writers
 from tests.files.writers import WRITERS, movement
 

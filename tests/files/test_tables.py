@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skeleton_drivers import STANDARD, Frame, InputError, Layout, Recording
+from skeleton_drivers.figure import to_standard
 from skeleton_drivers.files import Hints, read_recording, write_csv
-from skeleton_drivers.files.space import to_standard
 from tests.files.writers import movement, table
 
 TRUTH = movement()
@@ -132,11 +132,11 @@ def kinect(**options):
     ("text", "hints"),
     [
         (kinect(scale=1 / 0.0254), {"units": "in"}),
-        (kinect(axes=(0, 2, 1), scale=np.array([1, -1, 1])), {"axes": "x,z,-y"}),
+        (kinect(axes=(1, 0, 2), scale=np.array([1, -1, 1])), {"axes": "-y,x,z"}),
         (table(TRUTH, heading=None), {"layout": "standard"}),
         (with_times(lambda at: at // 30), {"rate": 30}),
     ],
-    ids=["inches", "z up", "15 joints", "whole seconds"],
+    ids=["inches", "x up", "15 joints", "whole seconds"],
 )
 def test_what_a_file_leaves_open_is_settled_by_the_option_that_it_names(text, hints, read):
     with pytest.raises(InputError, match="--" + next(iter(hints))):

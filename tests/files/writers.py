@@ -224,6 +224,7 @@ TEXTS = {
     "kinect2-no-header-no-time": partial(table, layout="kinect2", heading=None, time=None),
     "kinect1-spaces": partial(table, layout="kinect1", heading="{}.{}", separator="  "),
     "kinect1-left-handed-axes": partial(table, layout="kinect1", scale=np.array([-100, 100, 100])),
+    "kinect1-z-up": partial(table, layout="kinect1", axes=(2, 0, 1), scale=np.array([1, -1, 1])),
     "kinect1-z-towards": partial(table, layout="kinect1", scale=np.array([1, 1, -1])),
     "azure-brackets": partial(
         table, layout="azure", heading="{} ({})", state=2, time="timestamp", per_second=10**6,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skeleton_drivers.errors import InputError
+from skeleton_drivers.figure import METRES
 
-METRES = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254}
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ticks": 10**7, "ns": 10**9}
 
 

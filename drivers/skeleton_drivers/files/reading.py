@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skeleton_drivers.errors import InputError
-from skeleton_drivers.files.hints import METRES, Hints
+from skeleton_drivers.figure import METRES, Figure, turned
+from skeleton_drivers.files.hints import Hints
 from skeleton_drivers.files.rows import Rows
-from skeleton_drivers.files.space import Figure, find_axes, find_units, turned
+from skeleton_drivers.files.space import find_axes, find_units, is_picture
 from skeleton_drivers.frame import MAX_BODIES
 from skeleton_drivers.layouts import standard_sources
 from skeleton_drivers.recording import Recording
@@ -36,6 +37,8 @@ def assemble(source: str, rows: Rows, hints: Hints) -> Reading:
         raise InputError(f"{path} holds no frames")
     joints, present = _without_missing(rows)
     figure = Figure(rows.layout, joints if present.all() else joints[present])
+    if rows.maker != "studio" and not (rows.axes or (hints.units and hints.axes)):
+        _check_is_in_space(path, figure)
     units, metres = (
         (hints.units, METRES[hints.units]) if hints.units else find_units(path, rows, figure)
     )
@@ -57,6 +60,14 @@ def assemble(source: str, rows: Rows, hints: Hints) -> Reading:
     states = None if rows.states is None else rows.states[kept]
     recording = Recording(source, rows.layout, times - times[0], offsets, ids[kept], joints, states)
     return Reading(recording, rows.format, units, axes, clock)
+
+
+def _check_is_in_space(path: Path, figure: Figure) -> None:
+    if is_picture(figure):
+        raise InputError(
+            f"{path} holds places in a picture, as fractions of it or pixels, which have no true "
+            "size or depth. Save positions in metres, such as MediaPipe's pose_world_landmarks"
+        )
 
 
 def _without_missing(rows: Rows) -> tuple[NDArray[np.float32], NDArray[np.bool_]]:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from skeleton_drivers.figure import Figure, to_standard
 from skeleton_drivers.files.reading import Reading
-from skeleton_drivers.files.space import Figure, to_standard
 from skeleton_drivers.layouts import STANDARD
 from skeleton_drivers.recording import Recording
 
@@ -71,7 +71,7 @@ def _presences(recording: Recording, standard: NDArray[np.float32]) -> tuple[Pre
         first, last = times[rows[[0, -1]]].round(3).tolist()
         height = figure.ankle_to_head() + _HEAD_TOP + _SOLE
         tall = round(height, 2) if np.isfinite(height) else None
-        upright = round(figure.share_upright("y"), 2)
+        upright = round(figure.shares_upright()["y"], 2)
         people.append(Presence(str(body), len(rows), first, last, tall, upright))
     return tuple(sorted(people, key=lambda person: person.first))
 

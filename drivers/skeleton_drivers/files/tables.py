@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skeleton_drivers.errors import InputError
+from skeleton_drivers.figure import Figure
 from skeleton_drivers.files.cells import LINE, Cells, opening_lines, split
 from skeleton_drivers.files.clock import clock_seconds, find_time_unit
 from skeleton_drivers.files.columns import (
@@ -20,7 +21,6 @@ from skeleton_drivers.files.columns import (
 )
 from skeleton_drivers.files.hints import PER_SECOND, Hints
 from skeleton_drivers.files.rows import Rows
-from skeleton_drivers.files.space import Figure
 from skeleton_drivers.frame import TRACKED
 
 if TYPE_CHECKING:
@@ -56,7 +56,7 @@ def read_table(path: Path, head: str, hints: Hints) -> Rows:
         maker="contract" if columns.contract else "sensor",
         lines=table[LINE].to_numpy().astype(np.int64),
     )
-    if columns.guessed and not Figure(rows.layout, joints).has_human_limbs():
+    if columns.guessed and not Figure(rows.layout, joints).is_body():
         raise InputError(
             f"{path} does not name its joints, and they make no body in the order of "
             f"{rows.layout.name}. Give --layout, or a header such as time,head_x,head_y,head_z,..."

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 from skeleton_drivers.examples import BACKGROUND, Example
+from skeleton_drivers.figure import to_standard
 from skeleton_drivers.files.labels import FORMULA_START
 from skeleton_drivers.files.names import our_names
-from skeleton_drivers.files.space import to_standard
 from skeleton_drivers.frame import Frame
 from skeleton_drivers.layouts import STANDARD
 from skeleton_drivers.recording import Recording
