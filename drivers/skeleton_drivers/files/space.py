@@ -16,7 +16,7 @@ _GIANT_TRUNK = 2.0  # metres; a table in our own form is believed up to this
 _NEARLY_ALWAYS = 0.9
 _CLEAR_LEAD = 0.08  # trunk lengths by which toes, knees, wrists and nose plainly lead
 _NEAREST = 0.5  # metres; no sensor tracks a body that is nearer
-_ON_THE_FLOOR = 0.3  # metres above it, for the shoulders of somebody who lies there
+_ON_THE_FLOOR = 0.1  # metres from it, for the lowest joint of somebody who lies there
 _AT_ZERO = 0.03  # trunk lengths within which a tracker holds the hips at its origin
 _RIGHT_HANDED_FROM_UP = {
     "y": ("x", "z"),
@@ -82,11 +82,11 @@ def _find_up(path: Path, rows: Rows, figure: Figure, metres: float, share: dict[
         return "-y"  # as both have it; the person is lying down
     feet = median(along(figure.middle("ankle"), most)) * metres
     stands_on_floor = abs(feet) < figure.trunk() * metres
-    lies_on_floor = 0 < figure.place()[1] * metres < _ON_THE_FLOOR
     if rows.maker == "studio" and stands_on_floor:
         return most
-    depths = figure.poses[..., 2] * metres
-    if most == "z" and median(np.fmin.reduce(depths, axis=1)) < _NEAREST and not lies_on_floor:
+    _, lowest, nearest = (median(at) * metres for at in np.fmin.reduce(figure.poses, axis=1).T)
+    lies_on_floor = abs(lowest) < _ON_THE_FLOOR and not stands_on_floor
+    if most == "z" and nearest < _NEAREST and not lies_on_floor:
         return most  # z is no sensor's depth, so it is the height, as in ROS and most studios
     x, z = _RIGHT_HANDED_FROM_UP[most]
     raise InputError(
