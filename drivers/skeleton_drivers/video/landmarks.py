@@ -1,0 +1,30 @@
+"""Groups of MediaPipe's landmarks, by number."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skeleton_drivers.layouts import MEDIAPIPE
+from skeleton_drivers.video.regions import Picture, Points
+
+
+def numbers(names: str) -> NDArray[np.intp]:
+    return np.array([MEDIAPIPE.joints.index(name) for name in names.split()])
+
+
+LANDMARKS = len(MEDIAPIPE.joints)
+FACE = numbers("nose left_ear right_ear")
+BUST = numbers("nose left_shoulder right_shoulder")
+TRUNK = numbers("left_shoulder right_shoulder left_hip right_hip")
+LIMBS = numbers(
+    """left_shoulder right_hip  right_shoulder left_hip
+    left_shoulder left_elbow  right_shoulder right_elbow
+    left_hip left_knee  right_hip right_knee
+    left_knee left_ankle  right_knee right_ankle"""
+).reshape(4, 2, 2)
+"""(parts, 2, 2): two lines, from one landmark to another, over the trunk and each pair of limbs."""
+
+
+def in_picture(pixels: Points, picture: Picture) -> NDArray[np.bool_]:
+    """For each of the (..., 2) `pixels`, whether it lies in `picture`."""
+    inside: NDArray[np.bool_] = ((pixels >= 0) & (pixels < picture.shape[1::-1])).all(axis=-1)
+    return inside
