@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Self
 
@@ -12,20 +13,22 @@ from skeleton_drivers.errors import InputError
 from skeleton_drivers.video.pictures import PictureConverter
 from skeleton_drivers.video.regions import Picture
 
-_SHORTFALL = 1.0  # seconds that the pictures may end before the stated length
+_TOLERANCE = 1.0  # seconds by which a sound video's clock may fall back, or its end come early
+_USUAL_RATE = 30  # Hz, for a stream that states none
 
 logger = logging.getLogger(__name__)
 
 
 class VideoFile:
-    """An open video. Use it as a context manager.
+    """An open video, to be read once. Use it as a context manager.
 
-    Attributes:
-        duration: Its length in seconds, if it states one.
+    Args:
+        rate: Pictures a second, in place of the video's own clock.
     """
 
-    def __init__(self, path: str | Path) -> None:
+    def __init__(self, path: str | Path, rate: float | None = None) -> None:
         self._path = path
+        self._rate = rate
         try:
             # A playlist under a video's name could otherwise make FFmpeg use the network.
             self._container = av.open(Path(path).resolve(), options={"protocol_whitelist": "file"})
@@ -40,12 +43,9 @@ class VideoFile:
                 raise InputError(f"{path} holds no video track")
             raise InputError(f"{path} needs a codec that PyAV lacks; convert it to H.264")
         self._stream = stream
-        stream.thread_type = "AUTO"
-        self.duration: float | None = None
-        if stream.duration and stream.time_base:
-            self.duration = float(stream.duration * stream.time_base)
-        elif self._container.duration:
-            self.duration = self._container.duration / av.time_base
+        self._tick = float(stream.time_base or 0)
+        self._period = 1 / float(rate or stream.guessed_rate or _USUAL_RATE)
+        self._damaged = False
 
     def __enter__(self) -> Self:
         return self
@@ -53,39 +53,52 @@ class VideoFile:
     def __exit__(self, *_: object) -> None:
         self._container.close()
 
-    def pictures(self, rate: float | None = None) -> Iterator[tuple[float, Picture]]:
-        """Each picture with its seconds from the first, by the video's own clock or at `rate`."""
+    def duration(self) -> float:
+        """Seconds from the first picture to the last. It reads the file, but decodes nothing."""
+        stamps = [packet.pts for packet in self._packets() if packet.size and not packet.is_discard]
+        if not stamps:
+            raise InputError(f"{self._path} is damaged: it holds no pictures")
+        known = [stamp for stamp in stamps if stamp is not None]
+        if self._rate or len(known) < len(stamps):
+            return (len(stamps) - 1) * self._period
+        return (max(known) - min(known)) * self._tick
+
+    def pictures(self, start: float = 0.0) -> Iterator[tuple[float, Picture]]:
+        """Each picture from `start` seconds on, with its seconds from the video's first."""
         convert = PictureConverter(float(self._stream.sample_aspect_ratio or 1))
-        period = 1 / float(rate or self._stream.guessed_rate or 30)
-        origin, latest, damaged = None, -math.inf, 0
+        origin, latest = None, -math.inf
+        if start and not self._rate and self._stream.start_time is not None:
+            origin = self._stream.start_time * self._tick
+            with suppress(av.FFmpegError):  # without an index, it is decoded from its beginning
+                self._container.seek(int((origin + start) / self._tick), stream=self._stream)
         for index, frame in enumerate(self._decode()):
-            if frame is None:
-                damaged += 1
-                continue
-            stamp = index * period if rate or frame.time is None else frame.time
+            stamp = index * self._period if self._rate or frame.time is None else frame.time
             if origin is None:
                 origin = stamp
-            elif stamp - origin < latest - _SHORTFALL:  # the clock starts again in joined videos
-                origin = stamp - latest - period
+            elif stamp - origin < latest - _TOLERANCE:  # the clock starts again in joined videos
+                origin = stamp - latest - self._period
             if stamp - origin > latest:
                 latest = stamp - origin
-                yield latest, convert(frame)
-        if origin is None:
+                if latest >= start:
+                    yield latest, convert(frame)
+        if latest == -math.inf:
             raise InputError(f"{self._path} is damaged: none of its pictures can be decoded")
-        promised = self._stream.frames
-        if damaged or (promised and not rate and (self.duration or 0) - latest > _SHORTFALL):
+        stated = 0 if self._rate else (self._stream.duration or 0) * self._tick
+        if self._damaged or (index + 1 < self._stream.frames and stated - latest > _TOLERANCE):
             logger.warning(
-                "%s is damaged or cut short; using the %d pictures that can be read, up to %.1f s",
-                *(self._path, index + 1 - damaged, latest),
+                "%s is damaged or cut short; what can be read of it is used, up to %.1f s",
+                *(self._path, latest),
             )
 
-    def _decode(self) -> Iterator[av.VideoFrame | None]:
-        """Frames in order, with None in place of each that is damaged."""
+    def _packets(self) -> Iterator["av.Packet[av.VideoStream]"]:
         try:
-            for packet in self._container.demux(self._stream):
-                try:
-                    yield from self._stream.decode(packet)
-                except av.FFmpegError:
-                    yield None
+            yield from self._container.demux(self._stream)
         except av.FFmpegError:
-            yield None
+            self._damaged = True
+
+    def _decode(self) -> Iterator[av.VideoFrame]:
+        for packet in self._packets():
+            try:
+                yield from self._stream.decode(packet)
+            except av.FFmpegError:
+                self._damaged = True
