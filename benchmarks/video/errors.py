@@ -6,12 +6,11 @@ figures are lower bounds. Bias is read from people who stand upright.
 """
 
 import numpy as np
+
 from benchmarks.common import table
 from benchmarks.video.material import Video, networks, pictures, videos
-
 from recognizer.core import body
 from skeleton_drivers.layouts import MEDIAPIPE, standard_sources
-from skeleton_drivers.video.settings import FIELD_OF_VIEW
 from skeleton_drivers.video.skeletons import SkeletonTracker
 
 GROUPS = {
@@ -32,7 +31,7 @@ MAD_TO_SIGMA = 1.4826
 
 def track(video: Video, mirrored: bool) -> tuple[np.ndarray, np.ndarray]:
     """Times, and (frames, 15, 3) joints that are NaN where missing."""
-    tracker = SkeletonTracker(networks(), FIELD_OF_VIEW)
+    tracker = SkeletonTracker(networks())
     frames = [tracker.frame(t, p[:, ::-1] if mirrored else p) for t, p in pictures(video.path)]
     nobody = np.full((len(MEDIAPIPE.joints), 3), np.nan)
     joints = np.array([frame.joints[0] if frame.ids else nobody for frame in frames])
@@ -103,7 +102,14 @@ def report_bones(runs):
         lengths = [np.linalg.norm(a[:, one] - a[:, other], axis=1) for _, a, _ in runs]
         means = np.array([np.nanmean(length) for length in lengths])
         within = np.median([np.nanstd(length) for length in lengths] / means)
-        rows.append((name, f"{100 * means.mean():.0f}", f"{within:.0%}", f"{means.std() / means.mean():.0%}"))
+        rows.append(
+            (
+                name,
+                f"{100 * means.mean():.0f}",
+                f"{within:.0%}",
+                f"{means.std() / means.mean():.0%}",
+            )
+        )
     table("Bones", ("", "Length, cm", "Spread within a video", "Spread between videos"), rows)
 
 
@@ -115,7 +121,9 @@ def report_bias(runs):
         if upright.sum() >= 5:
             standing.append(poses[upright])
     depths = {
-        f"{part}, cm behind the root": [100 * np.nanmean(centred(p)[:, joints, 2]) for p in standing]
+        f"{part}, cm behind the root": [
+            100 * np.nanmean(centred(p)[:, joints, 2]) for p in standing
+        ]
         for part, joints in GROUPS.items()
     }
     depths["lean, degrees"] = [lean(poses).mean() for poses in standing]

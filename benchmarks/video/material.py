@@ -8,7 +8,6 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks.common import data_set
-
 from skeleton_drivers.video.file import VideoFile
 from skeleton_drivers.video.networks import PoseNetworks
 from skeleton_drivers.video.regions import Picture

@@ -11,21 +11,25 @@ if TYPE_CHECKING:
     from skeleton_drivers.files import Hints
     from skeleton_drivers.security import Security
 
-LIVE_SOURCES = ("kinect2", "azure", "simulated")
+LIVE_SOURCES = ("kinect2", "azure", "webcam", "simulated")
+
+
+def _kind(name: str) -> str:
+    return "webcam" if name.lower().startswith("webcam:") else name.lower()
 
 
 def is_live(spec: str | Path) -> bool:
     """Whether `spec` names a sensor, the simulator or an address, rather than a file."""
-    return isinstance(spec, str) and (spec.lower() in LIVE_SOURCES or "://" in spec)
+    return isinstance(spec, str) and (_kind(spec) in LIVE_SOURCES or "://" in spec)
 
 
 def open_source(
     spec: str | Path, *, hints: "Hints | None" = None, security: "Security | None" = None
 ) -> Source:
-    """Opens `kinect2`, `azure`, `simulated`, `tcp://HOST:PORT` to listen on, or a file.
+    """Opens `kinect2`, `azure`, `webcam`, `simulated`, `tcp://HOST:PORT` to listen on, or a file.
 
-    A file is read as fast as it is asked for, with `hints`; the others run in real time and never
-    end. `security` is for an address.
+    A file is read as fast as it is asked for; the others run in real time and never end. `hints`
+    are for a file or a webcam, and `security` for an address.
     """
     name = str(spec)
     if not is_live(spec):
@@ -35,7 +39,7 @@ def open_source(
                 "or tcp://HOST:PORT"
             )
         return Playback(name, RecordedFrames(spec, hints), MAX_SPEED)
-    match name.lower():
+    match _kind(name):
         case "kinect2":
             from skeleton_drivers.sensors.kinect2 import open_kinect2
 
@@ -44,6 +48,11 @@ def open_source(
             from skeleton_drivers.sensors.azure import open_azure
 
             return open_azure(name)
+        case "webcam":
+            from skeleton_drivers.files import NO_HINTS
+            from skeleton_drivers.video import open_webcam
+
+            return open_webcam(name, hints or NO_HINTS)
         case "simulated":
             from skeleton_drivers.simulator import Simulation
 

@@ -119,23 +119,18 @@ class Replay(Playback):
         hints: "Hints | None" = None,
         on_jump: Callable[[], object] = lambda: None,
     ) -> None:
-        from skeleton_drivers.files import Hints, read_recording
-        from skeleton_drivers.files.formats import is_skel
+        from skeleton_drivers.files import Hints
+        from skeleton_drivers.video import is_video, open_video
 
-        # Other formats are too slow to read again for each seek, so they are kept in memory.
         hints = hints or Hints()
-        frames = RecordedFrames(path, hints) if is_skel(path) else read_recording(path, hints)
-        super().__init__(str(path), frames, speed)
+        frames = open_video(path, hints) if is_video(path) else _StoredFrames(path, hints)
+        super().__init__(str(path), (), speed)
         self.loop = loop
         self.on_jump = on_jump
         self.position = 0.0
+        self.duration = frames.duration
+        self._recording = frames
         self._seeks: deque[float] = deque(maxlen=1)
-        times = (frame.time for frame in self._frames)
-        first = next(times, None)
-        if first is None:
-            raise InputError(f"{path}: there are no frames")
-        self._first = first
-        self.duration = max(times, default=first) - first
 
     def seek(self, position: float) -> None:
         """Goes on from the first frame at or after `position`, which is played even if paused."""
@@ -157,10 +152,8 @@ class Replay(Playback):
                 self.on_jump()
             splicer.cut()
             begun = False
-            for frame in self._frames:
-                position = frame.time - self._first
-                if position < start:
-                    continue
+            for frame in self._recording.since(start):
+                position = frame.time - self._recording.first
                 if not begun:
                     begun = True
                     self._begin(position)
@@ -172,6 +165,31 @@ class Replay(Playback):
                 return
             if self.duration == 0:  # a single frame has no interval to set the pace of a loop
                 self._wait(_NAP)
+
+
+class _StoredFrames:
+    """The frames of a file of skeletons, which is read through once to find its faults and length.
+
+    Attributes:
+        first: The time of the first frame.
+    """
+
+    def __init__(self, path: str | Path, hints: "Hints") -> None:
+        from skeleton_drivers.files import read_recording
+        from skeleton_drivers.files.formats import is_skel
+
+        # Other formats are too slow to read again for each seek, so they are kept in memory.
+        self._frames = RecordedFrames(path, hints) if is_skel(path) else read_recording(path, hints)
+        times = (frame.time for frame in self._frames)
+        first = next(times, None)
+        if first is None:
+            raise InputError(f"{path}: there are no frames")
+        self.first = first
+        self.duration = max(times, default=first) - first
+
+    def since(self, start: float) -> Iterator[Frame]:
+        """The frames from `start` seconds after the first."""
+        return (frame for frame in self._frames if frame.time - self.first >= start)
 
 
 class RecordedFrames:

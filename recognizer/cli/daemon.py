@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from recognizer.cli.daemon_options import DaemonOptions, with_daemon_options
-from recognizer.cli.files import with_hints
+from recognizer.cli.files import with_hints, with_video_hints
 from recognizer.cli.options import Json
 from recognizer.cli.output import print_message
-from recognizer.cli.sensors import Insecure, Keys
+from recognizer.cli.sensors import SOURCES, Insecure, Keys
 from recognizer.service.messages import DEFAULT_ADDRESS, DEFAULT_TOPICS, Message
 from skeleton_drivers import InputError
 from skeleton_drivers.files import NO_HINTS, Hints
@@ -31,11 +31,17 @@ _SIGNALS = ("SIGINT", "SIGTERM", "SIGBREAK")
 
 
 @with_daemon_options
-def demo(options: DaemonOptions) -> None:
+@with_video_hints
+def demo(
+    options: DaemonOptions,
+    webcam: Annotated[bool, typer.Option("--webcam", help="Watch you instead.")] = False,
+    hints: Hints = NO_HINTS,
+) -> None:
     """Run the daemon on a simulated performer, and print the events."""
     from skeleton_drivers import open_source
 
-    _run([open_source("simulated")], options.settings(trial=True), options, printing=True)
+    source = open_source("webcam" if webcam else "simulated", hints=hints)
+    _run([source], options.settings(trial=not webcam), options, printing=True)
 
 
 @with_daemon_options
@@ -46,7 +52,7 @@ def serve(
         list[str],
         typer.Argument(
             metavar="SOURCE",
-            help="kinect2, azure, simulated, tcp://HOST:PORT to listen on, or a file.",
+            help=SOURCES,
         ),
     ],
     hints: Hints = NO_HINTS,
@@ -58,7 +64,7 @@ def serve(
     settings = options.settings(trial=False)
     opened: list[Source] = []
     for name in sources:
-        source = open_source(name, security=settings.security)
+        source = open_source(name, hints=hints, security=settings.security)
         opened.append(source if is_live(name) else Playlist([name], hints=hints))
     _run(opened, settings, options, printing=options.json)
 

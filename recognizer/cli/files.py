@@ -1,6 +1,6 @@
 """`inspect` and `convert`, and the options with which any command reads a file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -24,19 +24,31 @@ _HINTS = {
     "layout": (str, "NAME", "Of unnamed joints: kinect1, kinect2, azure, mediapipe, nite..."),
     "skeleton": (Path, "FILE", "The ASF file that an AMC file moves."),
 }
+_VIDEO_HINTS = {
+    "pose_model": (Path, "FILE", "A MediaPipe .task file, in place of the one that is downloaded."),
+    "field_of_view": (float, "DEGREES", "Across the picture's longer side. By default 60."),
+}
 _MOST_PEOPLE_SHOWN = 20
 
 
-def _hint_option(name: str, kind: type, metavar: str, text: str) -> Any:
-    flag, panel = f"--{name.replace('_', '-')}", "Where a file leaves it open"
-    option = typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel)
-    return Annotated[kind | None, option]
+def _hint_options(panel: str, hints: Mapping[str, tuple[Any, str, str]]) -> dict[str, Any]:
+    options = {}
+    for name, (kind, metavar, text) in hints.items():
+        flag = f"--{name.replace('_', '-')}"
+        option = typer.Option(flag, metavar=metavar, help=text, rich_help_panel=panel)
+        options[name] = Annotated[kind | None, option]
+    return options
 
+
+_VIDEO_OPTIONS = _hint_options("A webcam or a video", _VIDEO_HINTS)
 
 with_hints = option_group(
-    "hints", Hints, {name: _hint_option(name, *about) for name, about in _HINTS.items()}
+    "hints", Hints, _hint_options("Where a file leaves it open", _HINTS) | _VIDEO_OPTIONS
 )
 """Replaces a command's parameter `hints: Hints = NO_HINTS` with an option for each hint."""
+
+with_video_hints = option_group("hints", Hints, _VIDEO_OPTIONS)
+"""The same, with only the hints for a webcam or a video."""
 
 
 def _recording_lines(summary: "Summary") -> Iterator[tuple[str, object]]:

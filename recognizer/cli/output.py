@@ -2,9 +2,10 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
+
+from skeleton_drivers.progress import progress_bar as progress_bar
 
 _PIPE_COLUMNS = 200  # so that a label is not folded for a file or another program
 
@@ -54,19 +55,3 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
         table.add_row(*map(str, row))
     width = None if sys.stdout.isatty() else _PIPE_COLUMNS
     Console(width=width, markup=False, emoji=False, highlight=False).print(table)
-
-
-@contextmanager
-def progress_bar(shown: bool = True) -> Iterator[Callable[[str, float], None]]:
-    """Gives a function to call with a stage's name and the fraction of all work that is done."""
-    if not (shown and sys.stderr.isatty()):
-        yield lambda stage, fraction: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
-
-    console = Console(stderr=True)
-    columns = BarColumn(), TaskProgressColumn(), TextColumn("{task.description}", markup=False)
-    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task("", total=1)
-        yield lambda stage, fraction: bar.update(task, description=stage, completed=fraction)

@@ -12,19 +12,18 @@ from typing import Annotated
 
 import typer
 
+from recognizer.cli.files import with_video_hints
 from recognizer.cli.options import Overwrite
 from skeleton_drivers import Frame, InputError, Replay, SkelWriter, Source, open_source
+from skeleton_drivers.files import NO_HINTS, Hints
 from skeleton_drivers.opening import is_live
 
 _REPORT_SECONDS = 0.5
 _QUIET_SECONDS = 10.0  # between two reports of refused frames
 
-SourceName = Annotated[
-    str,
-    typer.Argument(
-        metavar="SOURCE", help="kinect2, azure, simulated, tcp://HOST:PORT to listen on, or a file."
-    ),
-]
+SOURCES = "kinect2, azure, webcam, webcam:N, simulated, tcp://HOST:PORT to listen on, or a file."
+
+SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help=SOURCES)]
 Keys = Annotated[
     Path | None,
     typer.Option(metavar="FOLDER", help="CURVE keys, from `recognizer keys`, for the network."),
@@ -34,6 +33,7 @@ Insecure = Annotated[
 ]
 
 
+@with_video_hints
 def record(
     source: SourceName,
     output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="A .skel file.")],
@@ -43,6 +43,7 @@ def record(
     overwrite: Overwrite = False,
     keys: Keys = None,
     insecure: Insecure = False,
+    hints: Hints = NO_HINTS,
 ) -> None:
     """Save a source's frames, until it ends or you press Ctrl-C."""
     from skeleton_drivers.security import Security
@@ -55,7 +56,7 @@ def record(
         raise InputError(f"{output} already exists; choose another name, or give --overwrite")
     output.parent.mkdir(parents=True, exist_ok=True)
     with (
-        closing(open_source(source, security=Security(keys, insecure))) as opened,
+        closing(open_source(source, hints=hints, security=Security(keys, insecure))) as opened,
         SkelWriter(output, overwrite=overwrite) as writer,
         _watching(opened),
     ):
@@ -64,11 +65,13 @@ def record(
     _say(f"{output}: {writer.frames} frames recorded")
 
 
+@with_video_hints
 def forward(
     source: SourceName,
     to: Annotated[str, typer.Option(metavar="ADDRESS", help="The tcp://HOST:PORT being served.")],
     keys: Keys = None,
     insecure: Insecure = False,
+    hints: Hints = NO_HINTS,
 ) -> None:
     """Send a source's frames to a daemon on another machine. A file plays in real time."""
     from skeleton_drivers.security import Security
@@ -78,7 +81,11 @@ def forward(
     absent = f"{to}: waiting for a daemon there with {'these' if keys else 'no'} keys"
     with (
         Sender(to, security) as sender,
-        closing(open_source(source, security=security) if live else Replay(source)) as opened,
+        closing(
+            open_source(source, hints=hints, security=security)
+            if live
+            else Replay(source, hints=hints)
+        ) as opened,
         _watching(opened),
     ):
         delivering = sender.wait(_REPORT_SECONDS)

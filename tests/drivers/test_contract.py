@@ -50,7 +50,9 @@ def test_every_source(source, promise):
 
 
 def test_an_unknown_source_lists_the_known_ones():
-    with pytest.raises(InputError, match=r"kinect: no such file.*kinect2, azure, simulated or tcp"):
+    with pytest.raises(
+        InputError, match=r"kinect: no such file.*kinect2, azure, webcam, simulated or"
+    ):
         open_source("kinect")
 
 

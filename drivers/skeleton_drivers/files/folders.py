@@ -7,6 +7,7 @@ from skeleton_drivers.examples import Example, check_label
 from skeleton_drivers.files.datasets import read_dataset
 from skeleton_drivers.files.hints import NO_HINTS, Hints
 from skeleton_drivers.files.labels import one_spelling, peopled_recording, read_labels, tidy
+from skeleton_drivers.video import VIDEO_SUFFIXES
 
 _SUFFIXES = (".skel", ".csv", ".tsv", ".txt", ".json", ".skeleton", ".bvh", ".amc")
 _HIDDEN = (".", "__", "~$")  # how such names start
@@ -37,7 +38,7 @@ def _clips(folder: Path) -> list[Path]:
     return [
         path
         for path in sorted(folder.rglob("*"))
-        if path.suffix.lower() in ("", *_SUFFIXES)
+        if path.suffix.lower() in ("", *_SUFFIXES, *VIDEO_SUFFIXES)
         and path.is_file()
         and path.stem.lower() not in _NOT_DATA
         and not any(part.startswith(_HIDDEN) for part in path.relative_to(folder).parts)
@@ -66,7 +67,8 @@ def _read_subfolders(folder: Path, hints: Hints) -> list[Example]:
         clips = _clips(subfolder)
         if not clips:
             raise InputError(
-                f"{subfolder}: the label {label!r} has no examples ({', '.join(_SUFFIXES)})"
+                f"{subfolder}: the label {label!r} has no examples ({', '.join(_SUFFIXES)} "
+                "or videos)"
             )
         examples += [Example(peopled_recording(clip, hints), label) for clip in clips]
     return examples

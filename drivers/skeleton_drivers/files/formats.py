@@ -21,6 +21,7 @@ from skeleton_drivers.files.tables import read_table
 from skeleton_drivers.frame import Frame
 from skeleton_drivers.recording import Recording
 from skeleton_drivers.skel import read_skel
+from skeleton_drivers.video import is_video, open_video
 
 _HEAD_BYTES = 2**17
 _SKEL = b"\xa6format\xa4skel"
@@ -80,6 +81,9 @@ def understand(path: str | Path, hints: Hints = NO_HINTS) -> Reading:
         recording = Recording.of_frames(frames)
         recording = replace(recording, times=recording.times - recording.times[0])
         return Reading(recording, ".skel", "m", "x,y,z", "the file's own")
+    if is_video(path):
+        clock = f"{hints.rate:g} Hz, as given" if hints.rate else "the file's own"
+        return Reading(Recording.of_frames(open_video(path, hints)), "video", "m", "x,y,z", clock)
     with np.errstate(invalid="ignore", over="ignore"):  # what is not finite ends up as missing
         return assemble(os.fspath(path), _rows(Path(path), hints), hints)
 
@@ -90,5 +94,7 @@ def read_recording(path: str | Path, hints: Hints = NO_HINTS) -> Recording:
 
 
 def read_frames(path: str | Path, hints: Hints = NO_HINTS) -> Iterator[Frame]:
-    """The frames of a recording. Only a `.skel` file is read as they are asked for."""
-    return read_skel(path) if is_skel(path) else iter(read_recording(path, hints))
+    """The frames of a recording. Only a `.skel` file or a video is read as they are asked for."""
+    if is_skel(path):
+        return read_skel(path)
+    return iter(open_video(path, hints) if is_video(path) else read_recording(path, hints))

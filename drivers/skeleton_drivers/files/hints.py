@@ -1,4 +1,4 @@
-"""What a user can say about a file that does not say it itself."""
+"""What a user can say about a file or a camera that does not say it itself."""
 
 import math
 import re
@@ -22,6 +22,8 @@ class Hints:
         time_unit: Of a table's time column: `s`, `ms`, `us`, `ticks` (100 ns) or `ns`.
         layout: The order of the joints in a table that does not name them.
         skeleton: The ASF file that an AMC file moves.
+        pose_model: The MediaPipe `.task` file that finds people in a video or a camera's pictures.
+        field_of_view: Of the lens that took them, in degrees across their longer side.
     """
 
     units: str | None = None
@@ -30,6 +32,8 @@ class Hints:
     time_unit: str | None = None
     layout: str | None = None
     skeleton: Path | None = None
+    pose_model: Path | None = None
+    field_of_view: float | None = None
 
     def __post_init__(self) -> None:
         for option, value, known in (
@@ -44,6 +48,8 @@ class Hints:
             raise InputError(f"--axes names x, y and z once each, like -x,-y,z, not {self.axes!r}")
         if self.rate is not None and not 0 < self.rate < math.inf:
             raise InputError(f"--rate is a number of frames a second above 0, not {self.rate}")
+        if self.field_of_view is not None and not 10 <= self.field_of_view <= 150:
+            raise InputError(f"--field-of-view is 10 to 150 degrees, not {self.field_of_view:g}")
 
 
 NO_HINTS = Hints()

@@ -1,9 +1,16 @@
 """Skeletons from an ordinary camera or a video file. This module alone needs no extra."""
 
+import re
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skeleton_drivers.errors import InputError
+from skeleton_drivers.source import Source
+
+if TYPE_CHECKING:
+    from skeleton_drivers.files import Hints
+    from skeleton_drivers.video.frames import VideoFrames
 
 VIDEO_SUFFIXES = (
     *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".avi", ".wmv"),
@@ -25,8 +32,26 @@ def is_video(path: str | Path) -> bool:
     return marked or Path(path).suffix.lower() in VIDEO_SUFFIXES
 
 
-def require_extra(source: str | Path) -> None:
-    """Raises `InputError` unless the other modules of this package can be imported."""
+def open_video(path: str | Path, hints: "Hints") -> "VideoFrames":
+    """A video file's frames. A bad file or pose model is refused at once."""
+    _require_extra(path)
+    from skeleton_drivers.video.frames import VideoFrames
+
+    return VideoFrames(path, hints)
+
+
+def open_webcam(name: str, hints: "Hints") -> Source:
+    """Opens `webcam`, which is the first camera, or `webcam:N`."""
+    _, colon, number = name.partition(":")
+    if colon and not re.fullmatch("[0-9]{1,3}", number):
+        raise InputError(f"{name}: expected webcam, or webcam:N with a camera's number from 0")
+    _require_extra(name)
+    from skeleton_drivers.video.webcam import WebcamSource
+
+    return WebcamSource(name, int(number or 0), hints)
+
+
+def _require_extra(source: str | Path) -> None:
     if not (find_spec("av") and find_spec("ai_edge_litert")):
         raise InputError(
             f"{source} needs the extra named 'video': in the project's folder, run "

@@ -8,7 +8,11 @@ from av.container import InputContainer
 from skeleton_drivers.sensors.device import DeviceError
 
 # The networks need no more pixels, and over USB 2 larger pictures come at a lower rate.
-_MODES = ({"video_size": "640x480", "framerate": "30"}, {"framerate": "30"}, {})
+_MODES: list[dict[str, str]] = [
+    {"video_size": "640x480", "framerate": "30"},
+    {"framerate": "30"},
+    {},
+]
 _PERMISSIONS = {
     "win32": "let desktop apps use it in Settings, Privacy & security, Camera",
     "darwin": "let your terminal use it in System Settings, Privacy & Security, Camera",

@@ -14,6 +14,7 @@ from skeleton_drivers.video.pictures import PictureConverter
 from skeleton_drivers.video.regions import Picture
 
 _TOLERANCE = 1.0  # seconds by which a sound video's clock may fall back, or its end come early
+_DIGITS = 6  # times are whole microseconds
 _USUAL_RATE = 30  # Hz, for a stream that states none
 
 logger = logging.getLogger(__name__)
@@ -60,8 +61,8 @@ class VideoFile:
             raise InputError(f"{self._path} is damaged: it holds no pictures")
         known = [stamp for stamp in stamps if stamp is not None]
         if self._rate or len(known) < len(stamps):
-            return (len(stamps) - 1) * self._period
-        return (max(known) - min(known)) * self._tick
+            return round((len(stamps) - 1) * self._period, _DIGITS)
+        return round(float(max(known) - min(known)) * self._tick, _DIGITS)
 
     def pictures(self, start: float = 0.0) -> Iterator[tuple[float, Picture]]:
         """Each picture from `start` seconds on, with its seconds from the video's first."""
@@ -77,8 +78,8 @@ class VideoFile:
                 origin = stamp
             elif stamp - origin < latest - _TOLERANCE:  # the clock starts again in joined videos
                 origin = stamp - latest - self._period
-            if stamp - origin > latest:
-                latest = stamp - origin
+            if (time := round(stamp - origin, _DIGITS)) > latest:
+                latest = time
                 if latest >= start:
                     yield latest, convert(frame)
         if latest == -math.inf:

@@ -16,8 +16,11 @@ class VideoFrames:
     """The frames of a video, tracked as they are asked for and afresh for each iteration.
 
     Attributes:
-        duration: Seconds from the first frame to the last, as far as the video says.
+        first: The time of the first frame.
+        duration: Seconds from the first frame to the last.
     """
+
+    first = 0.0
 
     def __init__(self, path: str | Path, hints: Hints) -> None:
         self._path = path

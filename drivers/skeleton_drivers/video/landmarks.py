@@ -26,5 +26,4 @@ LIMBS = numbers(
 
 def in_picture(pixels: Points, picture: Picture) -> NDArray[np.bool_]:
     """For each of the (..., 2) `pixels`, whether it lies in `picture`."""
-    inside: NDArray[np.bool_] = ((pixels >= 0) & (pixels < picture.shape[1::-1])).all(axis=-1)
-    return inside
+    return np.asarray(((pixels >= 0) & (pixels < picture.shape[1::-1])).all(axis=-1))

@@ -3,11 +3,15 @@
 Bazarevsky et al., "BlazePose: On-device Real-time Body Pose tracking", 2020.
 """
 
+import os
+import struct
+import threading
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from struct import error as StructError  # noqa: N812
 
 import flatbuffers
 import numpy as np
@@ -25,6 +29,7 @@ _DETECTOR_SIDE, _LANDMARKER_SIDE, _HEAT_MAP_SIDE = 224, 256, 64
 _POINTS = 39  # the landmarks, the two points that give the next region, and four unused
 _HEAT_MAP_WINDOW = np.arange(-3, 4)
 _LEAST_CHANCE = 0.5  # for a detection, a person's presence, and a peak in a heat map
+_STDERR, _STDERR_LOCK = 2, threading.Lock()
 _SAME_FACE = 0.6  # of a face's width: detections nearer than this are of one person
 
 
@@ -56,7 +61,8 @@ class _Network:
 
     def __init__(self, content: bytes, side: int, darkest: float, *shapes: tuple[int, ...]) -> None:
         self._interpreter = Interpreter(model_content=_pruned(content, shapes), num_threads=1)
-        self._interpreter.allocate_tensors()
+        with _quiet():
+            self._interpreter.allocate_tensors()
         (given,) = self._interpreter.get_input_details()
         if tuple(given["shape"]) != (1, side, side, 3) or given["dtype"] != np.float32:
             raise ValueError(f"a network takes pictures of the shape {given['shape']}")
@@ -68,6 +74,19 @@ class _Network:
         region.crop(picture, self._input()[0], self._darkest)
         self._interpreter.invoke()
         return [self._interpreter.get_tensor(index)[0] for index in self._outputs]
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """LiteRT announces its accelerator on standard error, and has no switch for that."""
+    with _STDERR_LOCK, Path(os.devnull).open("wb") as nowhere:
+        saved = os.dup(_STDERR)
+        os.dup2(nowhere.fileno(), _STDERR)
+        try:
+            yield
+        finally:
+            os.dup2(saved, _STDERR)
+            os.close(saved)
 
 
 def _pruned(content: bytes, shapes: tuple[tuple[int, ...], ...]) -> bytes:
@@ -110,17 +129,19 @@ class PoseNetworks:
     def __init__(self, path: Path) -> None:
         guesses = len(_ANCHORS)
         try:
-            with zipfile.ZipFile(path) as bundle:
-                with bundle.open(_DETECTOR) as first, bundle.open(_LANDMARKER) as second:
-                    detector = first.read(_LARGEST_NETWORK)
-                    landmarker = second.read(_LARGEST_NETWORK)
+            with (
+                zipfile.ZipFile(path) as bundle,
+                bundle.open(_DETECTOR) as first,
+                bundle.open(_LANDMARKER) as second,
+            ):
+                detector, landmarker = first.read(_LARGEST_NETWORK), second.read(_LARGEST_NETWORK)
             self._detector = _Network(detector, _DETECTOR_SIDE, -1, (guesses, 12), (guesses, 1))
             self._landmarker = _Network(
                 *(landmarker, _LANDMARKER_SIDE, 0),
                 *[(_POINTS * 5,), (1,), (_HEAT_MAP_SIDE, _HEAT_MAP_SIDE, _POINTS), (_POINTS * 3,)],
             )
         except (
-            *(zipfile.BadZipFile, zlib.error, EOFError, StructError),
+            *(zipfile.BadZipFile, zlib.error, EOFError, struct.error),
             *(LookupError, RuntimeError, TypeError, ValueError),
         ) as error:
             raise InputError(
@@ -164,7 +185,7 @@ class PoseNetworks:
 
 
 def _refined(points: NDArray[np.floating], heat_maps: NDArray[np.float32]) -> tuple[Points, Points]:
-    """Each point moved to the centre of any clear peak of heat around it, and the peaks' heights."""
+    """Each point moved to the centre of any clear peak of heat near it, and each peak's height."""
     cells = np.floor(points * _HEAT_MAP_SIDE).astype(np.intp)
     columns = cells[:, 0, None, None] + _HEAT_MAP_WINDOW
     rows = cells[:, 1, None, None] + _HEAT_MAP_WINDOW[:, None]

@@ -5,6 +5,7 @@ import numpy as np
 from skeleton_drivers.clock import SILENCE
 from skeleton_drivers.frame import Frame
 from skeleton_drivers.layouts import MEDIAPIPE
+from skeleton_drivers.video import FIELD_OF_VIEW
 from skeleton_drivers.video.landmarks import LANDMARKS
 from skeleton_drivers.video.networks import PoseNetworks
 from skeleton_drivers.video.placement import Placement
@@ -15,9 +16,11 @@ from skeleton_drivers.video.tracking import Tracker
 class SkeletonTracker:
     """Makes a `Frame` of each picture of one camera or video."""
 
-    def __init__(self, networks: PoseNetworks, field_of_view: float, source: str = "") -> None:
+    def __init__(
+        self, networks: PoseNetworks, field_of_view: float | None = None, source: str = ""
+    ) -> None:
         self._tracker = Tracker(networks)
-        self._field_of_view = field_of_view
+        self._field_of_view = field_of_view or FIELD_OF_VIEW
         self._source = source
         self._placements: dict[int, tuple[float, Placement]] = {}
 
