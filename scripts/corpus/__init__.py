@@ -7,6 +7,8 @@ where each action begins and ends, so the spans are model-labelled. PRECOG's are
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
 from scripts.corpus.intervals import spans_of
 from scripts.corpus.motion import Motion
 from scripts.corpus.sets import SETS, marks
@@ -30,6 +32,8 @@ CREDITS = {
 }
 _PARTS = {"mhad": ["Mocap"], "uiprmd": ["labels.csv", "incorrect.csv"]}
 _MOTION_CAPTURE = ("mhad", "cmu")
+_LOST_METRES = 1.0  # MHAD's depth tracker puts a joint that it has lost far from the body
+_MOST_DROPPED_FRAMES = 3  # with more, its clip is out of step with the optical one
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -49,9 +53,12 @@ def _label(name: str, example: Example) -> Labelled:
 def _depth_form(optical: Labelled, depth: Example) -> Labelled:
     """MHAD's depth form holds the pelvis in place, so it borrows the optical path and spans."""
     recording = depth.recording.part(0, min(len(depth.recording), len(optical.recording)))
-    path = optical.recording.joints[: len(recording), :1] - recording.joints[:, :1]
+    true = optical.recording.joints[: len(recording)]
+    path = true[:, :1] - recording.joints[:, :1]
     path[..., 1] = 0
-    recording = replace(recording, joints=recording.joints + path)
+    joints = recording.joints + path
+    joints[np.linalg.norm(joints - true, axis=-1) > _LOST_METRES] = np.nan
+    recording = replace(recording, joints=joints)
     end = recording.seconds
     spans = tuple(Span(s.label, s.start, min(s.end, end)) for s in optical.spans if s.start < end)
     return replace(optical, recording=recording, spans=spans)
@@ -63,5 +70,9 @@ def labelled(data: Path, name: str) -> list[Labelled]:
     found = [_label(name, example) for part in parts for example in read_examples(part)]
     if name == "mhad":
         depth = read_examples(data / name / "D-Mocap")
-        found += [_depth_form(*forms) for forms in zip(found, depth, strict=True)]
+        found += [
+            _depth_form(optical, clip)
+            for optical, clip in zip(found, depth, strict=True)
+            if len(optical.recording) - len(clip.recording) <= _MOST_DROPPED_FRAMES
+        ]
     return found
