@@ -13,13 +13,15 @@ from skeleton_drivers.sensors.azure import open_azure
 from tests.drivers.support import reading, until
 
 
-def test_a_person_is_upright_unmirrored_and_in_metres(azure_fault):
+@pytest.mark.parametrize("pitch", [0, 6, 45])
+def test_a_person_is_upright_unmirrored_and_in_metres(azure_fault, monkeypatch, pitch):
+    monkeypatch.setenv("AZURE_STAND_IN_PITCH", str(pitch))
     empty, _, frame = islice(open_source("azure"), 3)
     assert (empty.ids, frame.ids) == ((), (7,))
     joints = dict(zip(frame.layout.joints, frame.joints[0], strict=True))
     states = dict(zip(frame.layout.joints, frame.states[0], strict=True))
-    np.testing.assert_allclose(joints["left_shoulder"], [-0.2, 0.4, 2])
-    np.testing.assert_allclose(joints["right_wrist"], [0.25, 0.9, 2])
+    np.testing.assert_allclose(joints["left_shoulder"], [-0.2, 0.4, 2], atol=1e-5)
+    np.testing.assert_allclose(joints["right_wrist"], [0.25, 0.9, 2], atol=1e-5)
     assert np.isnan(joints["left_foot"]).all()
     assert [states[joint] for joint in ("left_foot", "right_foot", "head")] == [0, 1, 2]
     assert frame.time >= 0.0666

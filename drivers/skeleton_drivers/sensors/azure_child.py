@@ -12,9 +12,12 @@ import numpy as np
 
 from skeleton_drivers.frame import NOT_TRACKED, TRACKED, Frame
 from skeleton_drivers.layouts import AZURE
+from skeleton_drivers.sensors.floor import Floor
 from skeleton_drivers.wire import encode_frame
 
-_TO_METRES = np.array([-1, -1, 1]) / 1000  # half a turn about z: the sensor's y points down
+_TO_OUR_AXES = np.array([-1, -1, 1])  # half a turn about z: the sensor's y points down
+_TO_METRES = _TO_OUR_AXES / 1000
+_GRAVITY = 9.81  # m/s²; an accelerometer at rest reads this much, upwards
 _COLUMNS = 8  # of a joint: position, orientation, confidence
 _CAPTURE_MS, _TRACKING_MS = 5_000, 60_000
 
@@ -43,10 +46,17 @@ def _stream(pipe: BinaryIO) -> None:
     configuration.color_resolution = kinect.K4A_COLOR_RESOLUTION_OFF
     configuration.depth_mode = kinect.K4A_DEPTH_MODE_NFOV_UNBINNED
     with closing(kinect.start_device(config=configuration)) as device:
-        tracker = kinect.start_body_tracker()
+        tracker, floor = kinect.start_body_tracker(), Floor()
+        extrinsics = device.calibration.handle().extrinsics
+        imu, depth = kinect.K4A_CALIBRATION_TYPE_ACCEL, kinect.K4A_CALIBRATION_TYPE_DEPTH
+        rotation = np.reshape(list(extrinsics[imu][depth].rotation), (3, 3))
         while True:
             capture = device.update(timeout_in_ms=_CAPTURE_MS)
-            pipe.write(encode_frame(_frame(tracker.update(capture, timeout_in_ms=_TRACKING_MS))))
+            acceleration = rotation @ device.update_imu(timeout_in_ms=_CAPTURE_MS).acc
+            floor.see(tuple(acceleration * _TO_OUR_AXES / _GRAVITY))
+            frame = _frame(tracker.update(capture, timeout_in_ms=_TRACKING_MS))
+            frame.joints = floor.level(frame.joints)
+            pipe.write(encode_frame(frame))
 
 
 def _frame(result: Any) -> Frame:

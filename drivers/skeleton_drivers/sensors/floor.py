@@ -1,10 +1,11 @@
-"""Undoes a sensor's tilt, from the floor that it sees."""
+"""Undoes a sensor's tilt, from the floor that it sees or the gravity that it feels."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 _SMOOTHING = 0.02  # the weight of each new estimate, since they jitter from frame to frame
 _LENGTH_TOLERANCE = 0.1
+_LOWEST_UP = -0.5  # towards upside down, the shortest turn that stands it up is ill defined
 
 
 class Floor:
@@ -17,7 +18,7 @@ class Floor:
     def see(self, normal: tuple[float, float, float]) -> None:
         """Takes the floor's unit normal. Any other vector means that no floor is in view."""
         seen = np.array(normal, np.float64)
-        if not (abs(np.linalg.norm(seen) - 1) < _LENGTH_TOLERANCE and seen[1] > 0):
+        if not (abs(np.linalg.norm(seen) - 1) < _LENGTH_TOLERANCE and seen[1] > _LOWEST_UP):
             return
         self._up = seen if self._up is None else self._up + _SMOOTHING * (seen - self._up)
         x, y, z = (self._up / np.linalg.norm(self._up)).tolist()

@@ -2,18 +2,39 @@
 
 Like the real one it reuses one result object, and prints and exits on any failure. The file that
 AZURE_STAND_IN names holds the fault to show now, if any. A person comes with the third frame.
+The depth camera looks down by the degrees in AZURE_STAND_IN_PITCH.
 """
 
 import os
 import sys
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 
 K4A_COLOR_RESOLUTION_OFF = 0
 K4A_DEPTH_MODE_NFOV_UNBINNED = 2
+K4A_CALIBRATION_TYPE_DEPTH, K4A_CALIBRATION_TYPE_ACCEL = 0, 3
 _FAULT = Path(os.environ["AZURE_STAND_IN"])
+
+
+def _looking_down(degrees):
+    """Takes a level camera's points (y down, z ahead) to those of one that is pitched down."""
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return np.array([[1, 0, 0], [0, cos, -sin], [0, sin, cos]])
+
+
+_ROOM_TO_DEPTH = _looking_down(float(os.environ.get("AZURE_STAND_IN_PITCH", 0)))
+# The IMU's x points back, y left and z down, and the depth camera is set 6° down in the case.
+_IMU_TO_DEPTH = _looking_down(6) @ np.array([[0, -1, 0], [0, 0, 1], [-1, 0, 0]])
+
+
+class Calibration:
+    def handle(self):
+        rotation = SimpleNamespace(rotation=_IMU_TO_DEPTH.ravel().tolist())
+        extrinsics = {K4A_CALIBRATION_TYPE_ACCEL: {K4A_CALIBRATION_TYPE_DEPTH: rotation}}
+        return SimpleNamespace(extrinsics=extrinsics)
 
 
 def _verify(fault, message):
@@ -27,6 +48,11 @@ class Configuration:
 
 
 class Device:
+    calibration = Calibration()
+
+    def update_imu(self, timeout_in_ms=-1):
+        return SimpleNamespace(acc=_IMU_TO_DEPTH.T @ _ROOM_TO_DEPTH @ [0, -9.81, 0])
+
     def update(self, timeout_in_ms=-1):
         time.sleep(1 / 30)
         _verify("unplugged", "Get capture failed!")
@@ -48,6 +74,7 @@ class Body:
         table[12, :2] = -200, -400  # right shoulder
         table[14, :2] = -250, -900  # right wrist
         table[21, 7], table[25, 7] = 0, 1
+        table[:, :3] = table[:, :3] @ _ROOM_TO_DEPTH.T
         return table
 
 
