@@ -11,7 +11,11 @@ SILENCE = 0.75
 BREAK = 2.0
 """Seconds that time leaps where frames do not continue one another, so that no track spans it."""
 
-_MAX_LEAD = 1.0  # seconds that one step of the source's clock may exceed the time that passed
+# Seconds that one step of the source's clock may exceed the time that passed. A frame counter,
+# whose steps are 1, must not pass for seconds.
+_MAX_LEAD = 0.75
+_PACE_FRAMES, _PACE_SECONDS = 30, 1.0  # over which the pace of the source's clock is measured
+_SLOWEST_PACE = 0.05  # a clock in minutes runs at a third of this
 _TICK = 0.001
 
 
@@ -35,6 +39,26 @@ class Splicer:
         return frame
 
 
+class _Pace:
+    """Notices a clock that rises far too slowly to be in seconds."""
+
+    def __init__(self) -> None:
+        self._stamp = self._began = self._arrival = -math.inf
+        self._frames = 0
+        self._fault = ""
+
+    def check(self, stamp: float, arrival: float) -> None:
+        gained, passed = stamp - self._stamp, arrival - self._began
+        resumed, self._arrival = arrival - self._arrival > SILENCE, arrival
+        self._frames += 1
+        if resumed or (self._frames >= _PACE_FRAMES and passed >= _PACE_SECONDS):
+            self._stamp, self._began, self._frames, self._fault = stamp, arrival, 0, ""
+            if not resumed and 0 < gained < _SLOWEST_PACE * passed:
+                self._fault = f"the frames' time rose by {gained:.2g} while {passed:.2f} s passed"
+        if self._fault:
+            raise InputError(f"{self._fault}; it must be in seconds")
+
+
 class Clock:
     """Turns a live source's timestamps into seconds from its first frame.
 
@@ -49,13 +73,15 @@ class Clock:
         self._anchor_stamp = self._anchor_time = 0.0
         self._stray_stamp = self._stray_arrival = math.nan
         self._broken = False
+        self._pace = _Pace()
 
     def restart(self) -> None:
         """Says that the next frame has nothing to do with the last: other people, another clock."""
-        self._broken = True
+        self._broken, self._pace = True, _Pace()
 
     def place(self, stamp: float, arrival: float) -> float:
         """The time of a frame that the source stamped `stamp` and that came at `arrival`."""
+        self._pace.check(stamp, arrival)
         passed = arrival - self._arrival
         time = self._anchor_time + (stamp - self._anchor_stamp)
         step = time - self._time
@@ -79,5 +105,5 @@ class Clock:
         self._stray_stamp, self._stray_arrival = stamp, arrival
         raise InputError(
             f"a frame's time went from {self._stamp} to {stamp} while {passed:.2f} s passed; "
-            "it must be in seconds and rise with every frame"
+            "it must be in seconds, not a count of frames or milliseconds, and rise with each frame"
         )

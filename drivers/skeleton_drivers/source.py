@@ -7,6 +7,11 @@ from typing import Literal, Protocol, runtime_checkable
 from skeleton_drivers.frame import Frame
 
 
+def encodable(text: str) -> str:
+    """With `?` for each byte of a file's name that is not UTF-8, which no message could carry."""
+    return text.encode(errors="replace").decode()
+
+
 @dataclass(frozen=True, slots=True)
 class Health:
     """How a source is doing.
@@ -48,8 +53,11 @@ class Pollable(Source, Protocol):
     def fileno(self) -> int:
         """A socket that becomes readable when `receive` may have frames."""
 
-    def receive(self, frames: list[Frame]) -> bool:
-        """Adds the waiting frames to `frames`. True if it must be called again without waiting."""
+    def receive(self, frames: list[Frame]) -> float:
+        """Adds the waiting frames to `frames`.
+
+        Returns the seconds, mostly infinite, after which to call again even if nothing has come.
+        """
 
 
 @runtime_checkable

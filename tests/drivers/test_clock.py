@@ -55,9 +55,23 @@ def test_a_restart_leaves_a_break_and_loses_no_frame():
     assert [clock.place(0, STEP), clock.place(STEP, 2 * STEP)] == [BREAK, BREAK + STEP]
 
 
-@pytest.mark.parametrize("step", [0, 33])
-def test_a_frozen_clock_or_one_in_milliseconds_is_refused(step):
+@pytest.mark.parametrize("step", [0, 1, 33])
+def test_a_frozen_clock_a_frame_counter_or_milliseconds_are_refused(step):
     assert place([index * step for index in range(50)]) == [0, *[None] * 49]
+
+
+def test_a_clock_in_minutes_is_refused_until_it_is_in_seconds():
+    times = place(
+        [index * STEP / 60 for index in range(96)] + [index * STEP for index in range(2, 98)]
+    )
+    assert times[32:96] == [None] * 64
+    assert None not in times[-32:]
+
+
+def test_slow_motion_and_a_sender_faster_than_life_are_taken_as_they_are():
+    for pace in 0.1, 10:
+        stamps = [index * STEP * pace for index in range(100)]
+        assert place(stamps) == pytest.approx(stamps)
 
 
 @given(st.lists(st.tuples(st.floats(-3, 3) | st.floats(-1e308, 1e308), st.floats(0, 2))))

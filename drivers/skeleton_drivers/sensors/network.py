@@ -5,6 +5,7 @@ import selectors
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import takewhile
 from time import perf_counter, sleep
 from typing import cast
 
@@ -16,6 +17,8 @@ from skeleton_drivers.files.names import ESSENTIAL, our_names
 from skeleton_drivers.frame import Frame
 from skeleton_drivers.layouts import LAYOUTS, Layout
 from skeleton_drivers.security import Endpoint, Security
+from skeleton_drivers.sensors.backlog import BacklogFilter, Received
+from skeleton_drivers.sensors.conventions import Conventions
 from skeleton_drivers.sensors.live import LiveSource
 from skeleton_drivers.source import Pollable
 from skeleton_drivers.wire import MAX_FRAME_BYTES, decode_frame
@@ -56,6 +59,7 @@ class NetworkSource(LiveSource):
         self._descriptor = self._socket.fileno()
         self._lock = threading.RLock()
         self._sender = b""
+        self._backlog, self._conventions = BacklogFilter(BACKLOG), Conventions(address)
         self._answered = self._allowed_at = -math.inf
         self._allowance = 0.0
 
@@ -63,7 +67,7 @@ class NetworkSource(LiveSource):
         receiver = Receiver([self])
         try:
             while not self._closed:
-                yield from receiver.poll(_WAKE_SECONDS)
+                yield from takewhile(lambda _: not self._closed, receiver.poll(_WAKE_SECONDS))
         finally:
             receiver.close()
 
@@ -75,22 +79,27 @@ class NetworkSource(LiveSource):
     def fileno(self) -> int:
         return self._descriptor
 
-    def receive(self, frames: list[Frame]) -> bool:
+    def receive(self, frames: list[Frame]) -> float:
         with self._lock:
             try:
-                return self._read(frames)
+                return 0.0 if self._read(frames) else self._backlog.wait
             except zmq.ZMQError:
                 if self._closed:
-                    return False
+                    return math.inf
                 raise
 
     def _read(self, frames: list[Frame]) -> bool:
-        messages = self._drain()
-        now, again = perf_counter(), len(messages) == _TURN
+        """True if the socket must be read again at once."""
+        drained = self._drain()
+        messages, stale = self._backlog.filter(drained)
+        if stale:
+            self.dropped += stale
+            self._report(_TOO_MANY)
+        now, again = perf_counter(), len(drained) == _TURN
         self._allowance = min(MAX_RATE, self._allowance + (now - self._allowed_at) * MAX_RATE)
         self._allowed_at = now
         if (excess := len(messages) - min(BACKLOG, int(self._allowance))) > 0:
-            del messages[:excess]
+            messages = messages[excess:]
             self.dropped += excess
             self._report(_TOO_MANY)
         self._allowance -= len(messages)
@@ -99,7 +108,10 @@ class NetworkSource(LiveSource):
                 if sender != self._sender:
                     again = True  # sending can use up the socket's signal that there is more
                     self._hand_over(sender, now)
-                frames.append(self._admit(_understood(decode_frame(data)), now))
+                frame = _understood(decode_frame(data))
+                if self._conventions.convert(frame):
+                    self._clock.restart()
+                frames.append(self._admit(frame, now))
             except InputError as error:
                 self._refuse(str(error))
                 if now - self._answered > SILENCE:
@@ -107,9 +119,9 @@ class NetworkSource(LiveSource):
                     self._answer(sender, str(error))
         return again
 
-    def _drain(self) -> list[tuple[bytes, bytes]]:
+    def _drain(self) -> list[Received]:
         """The waiting messages, each as its sender and its last part."""
-        socket, messages = self._socket, list[tuple[bytes, bytes]]()
+        socket, messages = self._socket, list[Received]()
         while len(messages) < _TURN and _option(socket, _EVENTS) & _POLLIN:
             sender, data = socket.recv(), socket.recv()
             while _option(socket, _RCVMORE):
@@ -121,7 +133,7 @@ class NetworkSource(LiveSource):
         """Gives the address to a new sender, if the old one has gone or fallen silent."""
         if now - self._arrival <= SILENCE and self._answer(self._sender, ""):
             raise InputError(_SECOND_SENDER)
-        self._sender = sender
+        self._sender, self._conventions = sender, Conventions(self.name)
         self._clock.restart()
 
     def _answer(self, sender: bytes, text: str) -> bool:
@@ -157,15 +169,15 @@ class Receiver:
 
     def __init__(self, sources: Iterable[Pollable]) -> None:
         self._selector = selectors.DefaultSelector()
-        self._unread = [source for source in sources if not _ended(source)]
-        for source in self._unread:
+        self._due = {source: 0.0 for source in sources if not _ended(source)}
+        for source in self._due:
             self._selector.register(source.fileno(), selectors.EVENT_READ, source)
 
     def poll(self, timeout: float) -> list[Frame]:
         """The frames that have come, waiting up to `timeout` seconds. It may return none sooner."""
-        ready, frames = self._unread, list[Frame]()
-        ready += self._wait(0 if ready else timeout)
-        self._unread = [source for source in dict.fromkeys(ready) if source.receive(frames)]
+        ready, frames = self._wait(min([timeout, *self._due.values()])), list[Frame]()
+        waits = {source: source.receive(frames) for source in dict.fromkeys([*self._due, *ready])}
+        self._due = {source: wait for source, wait in waits.items() if wait < math.inf}
         return frames
 
     def close(self) -> None:
