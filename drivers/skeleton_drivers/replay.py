@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from skeleton_drivers.clock import Splicer
 from skeleton_drivers.errors import InputError
 from skeleton_drivers.frame import Frame
-from skeleton_drivers.source import Health
+from skeleton_drivers.source import Health, encodable
 
 if TYPE_CHECKING:
     from skeleton_drivers.files import Hints
@@ -26,7 +26,7 @@ class Playback:
     """
 
     def __init__(self, name: str, frames: Iterable[Frame], speed: float = 1.0) -> None:
-        self.name = name
+        self.name = encodable(name)
         self.speed = speed
         self.paused = False
         self._frames = frames

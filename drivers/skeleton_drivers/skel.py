@@ -1,5 +1,6 @@
 """The `.skel` recording: a header, then frames as on the wire, and only ever appended to."""
 
+import itertools
 import math
 import os
 import time
@@ -33,7 +34,13 @@ class SkelWriter:
             self._file = self.path.open("wb" if overwrite else "xb")
         except FileExistsError:
             raise InputError(f"{path} already exists; choose another name") from None
-        self._append(msgpack.packb({"format": _FORMAT, "v": VERSION, "created": time.time()}))
+        self._whole_bytes = 0
+        try:
+            self._append(msgpack.packb({"format": _FORMAT, "v": VERSION, "created": time.time()}))
+        except OSError:
+            if not overwrite:
+                self.path.unlink()
+            raise
 
     def write(self, frame: Frame) -> None:
         """Appends a frame. If the disk refuses, raises `OSError` and closes a readable file."""
@@ -42,6 +49,12 @@ class SkelWriter:
         self._append(encode_frame(frame))
         self._latest = frame.time
         self.frames += 1
+
+    def resume(self) -> None:
+        """After the disk has refused a frame, opens the file again behind its last whole one."""
+        self._file.close()
+        os.truncate(self.path, self._whole_bytes)
+        self._file = self.path.open("ab")
 
     def close(self) -> None:
         if not self._file.closed:
@@ -64,6 +77,16 @@ class SkelWriter:
                 self._file.close()
             cause = f"{error.strerror}; the recording stopped and keeps its {self.frames} frames"
             raise OSError(error.errno, cause, str(self.path)) from error
+        self._whole_bytes += len(data)
+
+
+def new_skel(path: Path) -> SkelWriter:
+    """Writes to `path` or, if that exists, to a free name like it, such as `visit.2.skel`."""
+    numbered = (path.with_stem(f"{path.stem}.{number}") for number in itertools.count(2))
+    names = itertools.chain([path], numbered)
+    while True:
+        with suppress(InputError):
+            return SkelWriter(next(names))
 
 
 def read_skel(path: str | Path) -> Iterator[Frame]:
@@ -95,6 +118,11 @@ def read_skel(path: str | Path) -> Iterator[Frame]:
                 return
             cause = "its length runs past the end of the file"
     raise InputError(f"{source}: frame {count + 1}, at byte {offset}, is damaged: {cause}")
+
+
+def begins_skel(head: bytes) -> bool:
+    """Whether a file that begins with `head` is a `.skel` recording."""
+    return head[1:].startswith(msgpack.packb("format") + msgpack.packb(_FORMAT))
 
 
 def _check_header(messages: msgpack.Unpacker, source: str) -> None:

@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -12,6 +13,7 @@ import typer
 
 from recognizer.cli import archive, daemon, explain, files, learning, sensors
 from recognizer.cli.output import printable
+from recognizer.cli.signals import on_stop
 from skeleton_drivers import InputError
 
 app = typer.Typer(
@@ -58,7 +60,8 @@ def main() -> None:
     gc.set_threshold(_YOUNG_OBJECTS)
     atexit.register(gc.freeze)
     try:
-        app(prog_name="recognizer")
+        with on_stop(signal.default_int_handler):  # so that every command ends as on Ctrl-C
+            app(prog_name="recognizer")
     except InputError as error:
         sys.exit(printable(f"error: {error}"))
     except OSError as error:

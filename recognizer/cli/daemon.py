@@ -2,10 +2,9 @@
 
 import gc
 import os
-import signal
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,6 +16,7 @@ from recognizer.cli.files import with_hints, with_video_hints
 from recognizer.cli.options import Json
 from recognizer.cli.output import print_message
 from recognizer.cli.sensors import SOURCES, Insecure, Keys
+from recognizer.cli.signals import on_stop
 from recognizer.service.messages import DEFAULT_ADDRESS, DEFAULT_TOPICS, Message
 from skeleton_drivers import InputError
 from skeleton_drivers.files import NO_HINTS, Hints
@@ -25,9 +25,10 @@ if TYPE_CHECKING:
     from recognizer.service.settings import Settings
     from skeleton_drivers import Source
 
-_SWITCH_SECONDS = 50e-6  # how long a frame may wait for the GIL; Python's own choice is 5 ms
+# How long a frame may wait for the GIL; Python's own choice is 5 ms. Windows counts this wait in
+# whole milliseconds, and threads spin if it rounds to none.
+_SWITCH_SECONDS = 1e-3 if sys.platform == "win32" else 50e-6
 _YOUNG_OBJECTS = 700  # between collections, so that each is brief
-_SIGNALS = ("SIGINT", "SIGTERM", "SIGBREAK")
 
 
 @with_daemon_options
@@ -61,7 +62,7 @@ def serve(
     from recognizer.service.inputs.playlist import Playlist
     from skeleton_drivers.opening import is_live, open_source
 
-    settings = options.settings(trial=False)
+    settings = options.settings(trial=False, inputs=sources)
     opened: list[Source] = []
     for name in sources:
         source = open_source(name, hints=hints, security=settings.security)
@@ -94,7 +95,9 @@ def replay(
     except ValueError:
         raise InputError(f"--speed takes a number above 0, or max, not {speed!r}") from None
     settings = replace(
-        options.settings(trial=True), wait_for_subscriber=wait_for_subscriber, until_played=True
+        options.settings(trial=True, inputs=files),
+        wait_for_subscriber=wait_for_subscriber,
+        until_played=True,
     )
     playlist = Playlist(files, speed=pace, loop=loop, hints=hints)
     _run([playlist], settings, options, printing=True)
@@ -122,8 +125,8 @@ def listen(
 
     addresses = addresses or [DEFAULT_ADDRESS]
     messages = receive(addresses, topic or [*DEFAULT_TOPICS], Security(keys, insecure), None)
-    print(f"Listening to {', '.join(addresses)}", file=sys.stderr)
     with suppress(KeyboardInterrupt):
+        print(f"Listening to {', '.join(addresses)}", file=sys.stderr)
         for _, message in messages:
             print_message(message, json)
 
@@ -176,15 +179,13 @@ def _run(
     from recognizer.service.supervisor import Supervisor
 
     printer = _Printer(options.json, lambda: daemon.stop())
-    with logging_to_stderr(options.log_level, options.log_json):
+    with ExitStack() as stopping, logging_to_stderr(options.log_level, options.log_json):
         daemon: Daemon = Daemon(sources, settings, [printer] if printing else [])
         supervisor = Supervisor(daemon)
-        for name in _SIGNALS:
-            if hasattr(signal, name):
-                signal.signal(getattr(signal, name), lambda *_: daemon.stop())
         sys.setswitchinterval(_SWITCH_SECONDS)
         gc.freeze()  # or a full collection would walk all that was imported, for tens of ms
         gc.set_threshold(_YOUNG_OBJECTS)
+        stopping.enter_context(on_stop(lambda *_: daemon.stop()))
         supervisor.run()
     if failure := daemon.threads.failure:
         print(f"error: {failure}", file=sys.stderr, flush=True)

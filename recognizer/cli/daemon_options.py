@@ -1,5 +1,6 @@
 """The options of every daemon, from the command line, the environment or a TOML file."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_type_hints
@@ -7,9 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, get_type_hints
 import typer
 
 from recognizer.cli import options
+from recognizer.cli.destination import Kind, check_destination
 from recognizer.cli.option_groups import option_group
 from recognizer.cli.sensors import Insecure, Keys
 from recognizer.service.messages import DEFAULT_ADDRESS
+from recognizer.service.outputs.event_log import log_files
+from skeleton_drivers import InputError
 
 if TYPE_CHECKING:
     from recognizer.service.settings import Settings
@@ -64,7 +68,11 @@ class DaemonOptions:
     ] = None
     record: Annotated[
         Path | None,
-        _option("Outputs", "PATH", "Save the frames to a new .skel file, or into a folder."),
+        _option(
+            "Outputs",
+            "PATH",
+            "Save the frames to a .skel file or into a folder. Nothing is replaced.",
+        ),
     ] = None
     log_events: Annotated[
         Path | None, _option("Outputs", "FILE", "Keep a rotating history of events.")
@@ -87,12 +95,17 @@ class DaemonOptions:
     keys: Keys = None
     insecure: Insecure = False
 
-    def settings(self, *, trial: bool) -> "Settings":
-        """A `trial`, which a demo or a replay is, leaves the default folder's memory alone."""
+    def settings(self, *, trial: bool, inputs: Sequence[str] = ()) -> "Settings":
+        """A `trial`, which a demo or a replay is, leaves the default folder's saved state alone."""
         from recognizer.service.settings import Settings
         from recognizer.storage.files import models_folder
         from skeleton_drivers.security import Security
 
+        if self.log_events:
+            if self.record and self.record.resolve() == self.log_events.resolve():
+                raise InputError(f"--record and --log-events cannot both write {self.record}")
+            for path in log_files(self.log_events):
+                check_destination(path, Kind.EVENT_LOG, [*inputs, self.config, self.model])
         return Settings(
             publish=self.publish,
             http=self.http,

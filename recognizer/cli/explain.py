@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from recognizer.cli.destination import Kind, check_destination
 from recognizer.cli.files import with_hints
 from recognizer.cli.options import Json, Overwrite
 from recognizer.cli.output import print_json, printable
@@ -38,8 +39,7 @@ def explain(
     kind = output.suffix.lower().removeprefix(".")
     if kind not in _KINDS:
         raise InputError(f"{output}: the picture's name must end in .png, .svg or .pdf")
-    if output.exists() and not overwrite:
-        raise InputError(f"{output} already exists; choose another name or give --overwrite")
+    check_destination(output, Kind.PICTURE, files, overwrite=overwrite)
     if len(files) > _MOST_FILES:
         raise InputError(f"one picture holds at most {_MOST_FILES} recordings, not {len(files)}")
     if not 0 < segment <= _LONGEST_SEGMENT:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from recognizer.cli.destination import Kind, check_destination
 from recognizer.cli.option_groups import option_group
 from recognizer.cli.options import Json, Overwrite
 from recognizer.cli.output import print_json
@@ -127,8 +128,8 @@ def convert(
     suffix = output.suffix.lower()
     if suffix not in (".csv", ".skel"):
         raise InputError(f"{output}: the output's name must end in .csv or .skel")
-    if output.exists() and not overwrite:
-        raise InputError(f"{output} already exists; choose another name or give --overwrite")
+    kind = Kind.TABLE if suffix == ".csv" else Kind.RECORDING
+    check_destination(output, kind, [file], overwrite=overwrite)
     if suffix == ".csv":
         recording = read_recording(file, hints)
         write_csv(output, recording)

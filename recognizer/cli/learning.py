@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from recognizer.cli import options
+from recognizer.cli.destination import Kind, check_destination
 from recognizer.cli.files import with_hints
 from recognizer.cli.output import print_json, print_table, printable, progress_bar
 from recognizer.methods import DEFAULT_METHOD, METHODS
@@ -71,12 +72,15 @@ def train(
 ) -> None:
     """Make a model from cut clips or labelled streams."""
     from recognizer.storage import SUFFIX, describe, load_model, save_model
+    from recognizer.storage.files import find_model
     from recognizer.training.train import train as train_model
 
     if output.name in ("", ".."):
         raise InputError(f"{output} is a folder; give the model a name, as in {output / 'mine'}")
     if output.suffix != SUFFIX:
         output = Path(f"{output}{SUFFIX}")
+    base = None if extend is None else find_model(extend)
+    check_destination(output, Kind.MODEL, [labels, base])
     output.parent.mkdir(parents=True, exist_ok=True)
     with progress_bar() as progress:
         progress("Reading", 0)
@@ -86,7 +90,7 @@ def train(
             method=method,
             seed=seed,
             either_hand=either_hand,
-            extend=None if extend is None else load_model(extend),
+            extend=None if base is None else load_model(base),
             max_false_per_hour=max_false_per_hour,
             settings=_settings(assignments),
             progress=progress,
@@ -144,6 +148,7 @@ def evaluate(
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{report}: the report's name must end in .html")
     if report:
+        check_destination(report, Kind.PAGE, [labels])
         report.parent.mkdir(parents=True, exist_ok=True)
     if by_person:
         settings = _settings(assignments)

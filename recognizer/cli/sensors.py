@@ -1,22 +1,23 @@
 """Commands that take a source's frames elsewhere: to a file, or to another machine."""
 
 import re
-import signal
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from recognizer.cli.destination import Kind, check_destination
 from recognizer.cli.files import with_video_hints
 from recognizer.cli.options import Overwrite
 from skeleton_drivers import Frame, InputError, Replay, SkelWriter, Source, open_source
 from skeleton_drivers.files import NO_HINTS, Hints
 from skeleton_drivers.opening import is_live
+from skeleton_drivers.skel import new_skel
 
 _REPORT_SECONDS = 0.5
 _QUIET_SECONDS = 10.0  # between two reports of refused frames
@@ -50,19 +51,27 @@ def record(
 
     if output.suffix.lower() != ".skel":
         raise InputError(f"{output}: a recording's name ends in .skel; `convert` makes CSV from it")
-    if not is_live(source) and output.exists() and output.samefile(source):
-        raise InputError(f"{output} is the source itself; choose another name")
-    if output.exists() and not overwrite:
-        raise InputError(f"{output} already exists; choose another name, or give --overwrite")
+    check_destination(output, Kind.RECORDING, [source], overwrite=overwrite)
     output.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        closing(open_source(source, hints=hints, security=Security(keys, insecure))) as opened,
-        SkelWriter(output, overwrite=overwrite) as writer,
-        _watching(opened),
-    ):
-        for frame in opened if seconds is None else _first(seconds, opened):
-            writer.write(frame)
+    with closing(open_source(source, hints=hints, security=Security(keys, insecure))) as opened:
+        writer = _write(output, opened, opened if seconds is None else _first(seconds, opened))
+    if writer is None:
+        raise InputError(f"{source} gave no frame, so {output} was not written")
+    writer.path.replace(output)
     _say(f"{output}: {writer.frames} frames recorded")
+
+
+def _write(output: Path, source: Source, frames: Iterable[Frame]) -> SkelWriter | None:
+    """From the first frame on. If `output` exists, to a file beside it: a kill then keeps both."""
+    writer = None
+    with ExitStack() as files, _watching(source):
+        for frame in frames:
+            if writer is None:
+                writer = files.enter_context(new_skel(output))
+                if writer.path != output:
+                    _say(f"{writer.path}: recording, to replace {output} at the end")
+            writer.write(frame)
+    return writer if writer and writer.frames else None
 
 
 @with_video_hints
@@ -112,7 +121,7 @@ def _first(seconds: float, source: Source) -> Iterator[Frame]:
 
 @contextmanager
 def _watching(source: Source) -> Iterator[None]:
-    """Says each change in the source's state. Ctrl-C and SIGTERM end the block quietly."""
+    """Says each change in the source's state. Ctrl-C ends the block quietly."""
     done = threading.Event()
 
     def watch() -> None:
@@ -127,7 +136,6 @@ def _watching(source: Source) -> Iterator[None]:
                 _say(line)
 
     watcher = threading.Thread(target=watch, name="health")
-    handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
     watcher.start()
     try:
         with suppress(KeyboardInterrupt):
@@ -135,7 +143,6 @@ def _watching(source: Source) -> Iterator[None]:
     finally:
         done.set()
         watcher.join()
-        signal.signal(signal.SIGTERM, handler)
 
 
 def _say(line: str) -> None:

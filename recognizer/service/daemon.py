@@ -22,7 +22,7 @@ from recognizer.service.outputs.recorder import Recorder
 from recognizer.service.settings import Settings
 from recognizer.service.state.controls import Controls
 from recognizer.service.state.model_store import ModelStore
-from recognizer.service.state.saved import SavedState
+from recognizer.service.state.saved import Owner, SavedState
 from recognizer.service.teaching.workflow import TeachingWorkflow
 from recognizer.service.threads import Threads
 from recognizer.service.web.server import listen_on
@@ -54,14 +54,17 @@ class Daemon:
             publisher = Publisher(settings.publish, settings.security, settings.wait_for_subscriber)
             self.publisher = undo.enter_context(closing(publisher))
             self.models = ModelStore(settings.models_dir)
-            saved = SavedState(settings.models_dir if settings.remember else None)
+            given = [source.name for source in sources]
+            owner = Owner(http=settings.http, publish=settings.publish, sources=given)
+            saved = SavedState(settings.models_dir if settings.remember else None, owner)
+            self.saved = undo.enter_context(closing(saved))
             recognizer = _recognizer(settings, saved)
-            spooled = [
+            self.outputs = [
                 undo.enter_context(closing(SpooledOutput(output, self.threads)))
                 for group in (_outputs(settings), outputs)
                 for output in group
             ]
-            self.engine = engine = Engine(recognizer, publisher, spooled)
+            self.engine = engine = Engine(recognizer, publisher, self.outputs)
             self.controls = Controls(engine, saved)
             self.feeds = feeds = [Feed(source, engine) for source in sources]
             self.replays = [feed.replay for feed in feeds if feed.replay]
@@ -87,12 +90,13 @@ class Daemon:
             action_seq=engine.stamper.latest[ACTION],
             actions=engine.activity.actions(),
             sources=[source_status(feed, engine.activity, self.recorder) for feed in self.feeds],
+            outputs=[output.status() for output in self.outputs],
         )
 
 
 def _outputs(settings: Settings) -> Iterator[Output]:
-    for target in settings.osc:
-        yield OscSender(resolve(target, "--osc"))
+    for target in dict.fromkeys(resolve(target, "--osc") for target in settings.osc):
+        yield OscSender(target)
     if settings.log_events:
         yield EventLog(settings.log_events)
 

@@ -39,6 +39,7 @@ class Supervisor:
         daemon = self._daemon
         self._threads.start("HTTP", partial(self._server.run, [daemon.listener]))
         with ExitStack() as cleanup:
+            cleanup.callback(daemon.saved.close)
             cleanup.callback(self._wait_for_threads)
             cleanup.callback(setattr, self._server, "should_exit", True)
             if daemon.recorder:

@@ -54,7 +54,7 @@ class Spool(Generic[_Item]):
     ) -> None:
         self._name, self._handle, self._finish = name, handle, finish
         self._items: SimpleQueue[_Item | None] = SimpleQueue()
-        self._dropped = 0
+        self.dropped = 0
         threads.start(name, self._drain)
 
     def send(self, item: _Item) -> None:
@@ -62,7 +62,7 @@ class Spool(Generic[_Item]):
         if self._items.qsize() < MAX_SPOOLED:
             self._items.put(item)
         else:
-            self._dropped += 1
+            self.dropped += 1
 
     def close(self) -> None:
         """The thread ends once it has handled all that was sent."""
@@ -72,8 +72,8 @@ class Spool(Generic[_Item]):
         reported = 0
         while (item := self._items.get()) is not None:
             self._handle(item)
-            if self._dropped > reported and self._items.qsize() <= 1:
-                log.warning("The %s fell behind and lost %d items", self._name, self._dropped)
-                reported = self._dropped
+            if self.dropped > reported and self._items.qsize() <= 1:
+                log.warning("The %s fell behind and lost %d items", self._name, self.dropped)
+                reported = self.dropped
         if self._finish:
             self._finish()

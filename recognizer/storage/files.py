@@ -1,8 +1,7 @@
 """Finds, reads and writes model files."""
 
+import logging
 import os
-import uuid
-from contextlib import suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -11,6 +10,10 @@ import skeleton_models
 from recognizer.core.model import Model
 from recognizer.storage.format import MAX_MODEL_BYTES, model_from_bytes, model_to_bytes
 from skeleton_drivers import InputError
+from skeleton_drivers.drafts import replacing
+from skeleton_drivers.source import encodable
+
+log = logging.getLogger(__name__)
 
 SUFFIX = ".safetensors"
 
@@ -24,21 +27,38 @@ def models_folder() -> Path:
     return Path(given) if given else user_data_path("skeleton-recognizer", False) / "models"
 
 
+def model_name(path: Path) -> str:
+    """What the model in the file at `path` is called."""
+    return encodable(path.name.removesuffix(SUFFIX))
+
+
+def find_model(model: str | os.PathLike[str], folder: Path | None = None) -> Path:
+    """A shipped model's name; else a file, with or without its suffix; else a name in `folder`."""
+    given, folder = os.fspath(model), folder or models_folder()
+    paths = [Path(given), Path(given + SUFFIX), folder / (given + SUFFIX)]
+    found = next(filter(Path.is_file, paths), None)
+    if model in SHIPPED:
+        if found and not found.samefile(SHIPPED[given]):
+            log.warning("%s is the shipped model; for %s, give its path", given, found.absolute())
+        return SHIPPED[given]
+    if found is None:
+        names = [*SHIPPED, *map(model_name, sorted(folder.glob(f"*{SUFFIX}")))]
+        raise InputError(f"there is no model {given!r}: give a file, or one of {', '.join(names)}")
+    return found
+
+
 def load_model(
     model: str | os.PathLike[str] = skeleton_models.DEFAULT, folder: Path | None = None
 ) -> Model:
-    """A file, with or without its suffix; else a name in the models folder; else shipped."""
-    given, folder = os.fspath(model), folder or models_folder()
-    paths = [Path(given), Path(given + SUFFIX), folder / (given + SUFFIX)]
-    if given in SHIPPED:
-        paths.append(SHIPPED[given])
-    for path in paths:
-        if path.is_file():
-            with path.open("rb") as file:
-                data = file.read(min(path.stat().st_size, MAX_MODEL_BYTES + 1))
-            return model_from_bytes(data, path.name.removesuffix(SUFFIX))
-    names = [*SHIPPED, *(path.stem for path in sorted(folder.glob(f"*{SUFFIX}")))]
-    raise InputError(f"there is no model {given!r}: give a file, or one of {', '.join(names)}")
+    """A shipped model, a file, or a name in `folder`, which is the models folder by default."""
+    path = find_model(model, folder)
+    return model_from_bytes(read_model_file(path), model_name(path))
+
+
+def read_model_file(path: Path) -> bytes:
+    """Of a file that is too large, only enough for `model_from_bytes` to refuse it."""
+    with path.open("rb") as file:
+        return file.read(min(path.stat().st_size, MAX_MODEL_BYTES) + 1)
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
@@ -50,15 +70,8 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
 
 def write_whole(path: Path, data: bytes) -> None:
     """After a crash or a full disk, `path` holds either all of `data` or what it held before."""
-    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        with partial.open("wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        with replacing(path) as draft:
+            draft.write_bytes(data)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
-    finally:
-        with suppress(OSError):  # or it would hide the reason why nothing could be written
-            partial.unlink()

@@ -1,7 +1,11 @@
 """An evaluation as a table, and as one self-contained web page."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from html import escape
+from itertools import pairwise
+
+import numpy as np
 
 from recognizer.training.evaluation import ClipResult, Evaluation, StreamResult
 from recognizer.training.scoring import GRACE, EventScore, Outcome
@@ -21,6 +25,7 @@ _COLUMNS = {
 }
 _PIXELS_A_SECOND, _LANE_PIXELS, _LETTER_PIXELS, _MARGIN_PIXELS = 20, 28, 6.5, 6
 _TICK_SECONDS = 10
+_LONGEST_QUIET = 60  # seconds that a timeline draws of a stretch in which nothing happens
 _STYLE = """
 :root { color-scheme: light dark; --hit: #1a7f4b; --false: #d1342f; --missed: #9a6200 }
 @media (prefers-color-scheme: dark) {
@@ -122,16 +127,44 @@ def _lane(ends: list[float], x: float, width: float) -> int:
     return (free + 1) * _LANE_PIXELS
 
 
+def _moments(outcome: Outcome) -> list[float]:
+    span, time = outcome.truth, outcome.time
+    return [*((span.start, span.end) if span else ()), *(() if time is None else (time,))]
+
+
+class _TimeAxis:
+    """Shortens long quiet stretches, so that its size follows the outcomes and not the clock."""
+
+    def __init__(self, stream: StreamResult) -> None:
+        moments = [moment for outcome in stream.outcomes for moment in _moments(outcome)]
+        self._seconds = np.unique([0, *moments, stream.seconds])
+        drawn = np.minimum(np.diff(self._seconds, prepend=0), _LONGEST_QUIET)
+        self._pixels = drawn.cumsum() * _PIXELS_A_SECOND
+
+    def x(self, second: float) -> float:
+        return float(np.interp(second, self._seconds, self._pixels))
+
+    def ticks(self) -> Iterator[tuple[float, str]]:
+        for start, end in pairwise(self._seconds.tolist()):
+            if end - start > _LONGEST_QUIET:
+                yield self.x((start + end) / 2), f"{end - start:.0f} s with no event, shortened"
+                continue
+            first, last = (math.ceil(each / _TICK_SECONDS) * _TICK_SECONDS for each in (start, end))
+            for second in range(first, last, _TICK_SECONDS):
+                yield self.x(second), f"{second} s"
+
+
 def _timeline(stream: StreamResult) -> str:
     ends: list[float] = []
+    axis = _TimeAxis(stream)
     ordered = sorted(stream.outcomes, key=lambda o: o.truth.start if o.truth else o.time or 0)
-    shapes = [_shape(outcome, ends) for outcome in ordered]
-    width = max([stream.seconds * _PIXELS_A_SECOND, *ends]) + _MARGIN_PIXELS
+    shapes = [_shape(outcome, axis, ends) for outcome in ordered]
+    width = max([axis.x(stream.seconds), *ends]) + _MARGIN_PIXELS
     height = (len(ends) + 1) * _LANE_PIXELS
     ticks = [
-        f'<path d="M{x} 0v{height}"/><text x="{x + 3}" y="{_LANE_PIXELS // 2}">{second} s</text>'
-        for second in range(0, int(stream.seconds) + 1, _TICK_SECONDS)
-        for x in [second * _PIXELS_A_SECOND]
+        f'<path d="M{x:.0f} 0v{height}"/>'
+        f'<text x="{x + 3:.0f}" y="{_LANE_PIXELS // 2}">{text}</text>'
+        for x, text in axis.ticks()
     ]
     score = EventScore.of(stream.outcomes)
     counts = f"{score.hits} hit, {score.false} false, {score.missed} missed"
@@ -142,21 +175,20 @@ def _timeline(stream: StreamResult) -> str:
     )
 
 
-def _shape(outcome: Outcome, ends: list[float]) -> str:
+def _shape(outcome: Outcome, axis: _TimeAxis, ends: list[float]) -> str:
     """A bar for the truth and a mark for the event, above their label."""
     span, time, name = outcome.truth, outcome.time, escape(outcome.label)
     kind = "missed" if time is None else "hit" if span else "false"
-    moments = [*((span.start, span.end) if span else ()), *(() if time is None else (time,))]
-    left, right = (extreme(moments) * _PIXELS_A_SECOND for extreme in (min, max))
+    left, right = (axis.x(extreme(_moments(outcome))) for extreme in (min, max))
     width = max(right - left, _LETTER_PIXELS * len(outcome.label)) + _MARGIN_PIXELS
     top = _lane(ends, left, width)
     tip, drawn = f"{name}: {kind}", f'<text x="{left:.0f}" y="9">{name}</text>'
     if span:
-        length = max((span.end - span.start) * _PIXELS_A_SECOND, 1)
+        length = max(axis.x(span.end) - axis.x(span.start), 1)
         tip += f", done from {span.start:.1f} to {span.end:.1f} s"
         drawn += f'<rect x="{left:.0f}" y="13" width="{length:.0f}" height="10" rx="2"/>'
     if time is not None:
         tip += f", told at {time:.1f} s"
-        x, mark = time * _PIXELS_A_SECOND, "●" if span else "✕"
+        x, mark = axis.x(time), "●" if span else "✕"
         drawn += f'<text x="{x:.0f}" y="22" text-anchor="middle">{mark}</text>'
     return f'<g class="{kind}" transform="translate(0 {top})"><title>{tip}</title>{drawn}</g>'

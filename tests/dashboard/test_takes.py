@@ -85,10 +85,31 @@ def test_edits_by_hand_are_seen_and_kept_and_no_file_outside_is_deleted(takes, t
 
 def test_a_damaged_labels_file_is_named_and_never_overwritten(takes):
     labels = takes.folder / "labels.csv"
-    labels.write_text("file,label\ngone.skel,wave\n")
+    labels.write_text("file,label\ngone.skel,\n")
     with pytest.raises(InputError, match=r"labels\.csv, line 2"):
         takes.add("wave", FRAMES)
     assert "gone.skel" in labels.read_text()
+
+
+@pytest.mark.parametrize("remains", [None, b"junk"])
+def test_a_take_that_cannot_be_read_is_left_out_until_its_file_is_back(takes, remains):
+    trimmed = takes.trim("take-2.skel", 0.5, 1.5)
+    path = takes.folder / trimmed.name
+    whole = path.read_bytes()
+    path.write_bytes(remains) if remains else path.unlink()
+    takes = Takes(takes.folder)
+    assert takes.add("wave", FRAMES) == "take-3.skel"
+    assert [each.recording.source for each in takes.examples()] == ["take-1.skel", "take-3.skel"]
+    assert ["take-2.skel is left out" in problem for problem in takes.problems()] == [True]
+    path.write_bytes(whole)
+    assert (takes.listing()[1], takes.problems()) == (trimmed, [])
+
+
+@pytest.mark.parametrize("text", ["", "file,label,start,end,person\r\n"])
+def test_a_labels_file_with_no_rows_is_an_empty_list(takes, text):
+    (takes.folder / "labels.csv").write_text(text)
+    assert takes.listing() == []
+    assert [takes.add("wave", FRAMES)] == [take.name for take in takes.listing()]
 
 
 def test_a_take_that_breaks_off_while_it_is_written_leaves_nothing(takes):

@@ -6,17 +6,21 @@ import re
 import shlex
 import shutil
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from recognizer import Recognizer, load_model
+from recognizer import Recognizer, load_model, save_model
 from recognizer.core.body import LEFT_WRIST, RIGHT_WRIST, TORSO
 from recognizer.core.following import Following, Zone
 from recognizer.service.teaching import session
+from recognizer.service.teaching.child import BASE_DIGEST, TAUGHT, digest
+from recognizer.storage import model_to_bytes
 from skeleton_drivers import read_skel, simulator
 from skeleton_drivers.files import read_examples
 from tests.dashboard.actor import BYSTANDER, TEACHER, repeating, standing
+from tests.service import scripted
 from tests.service.rig import ROOT, Puppet, cli, until
 
 UNDER_WAY = "waiting", "countdown", "recording", "running"
@@ -90,6 +94,20 @@ def test_takes_become_models_over_rest_and_on_the_command_line(acted, models, tm
     labels = models / "takes/labels.csv"
     labels.write_text(labels.read_text().replace("circle", "loop"))
     assert base_of_next_training(served) == "taught-1", "it alone still knows the circle"
+
+
+def test_teaching_again_keeps_the_actions_of_a_base_that_was_replaced(
+    serve, puppet, models, everyday
+):
+    save_model(everyday, models / "base.safetensors")
+    about = {"examples": {"circle": 1}, "extends": "base", TAUGHT: True}
+    about[BASE_DIGEST] = digest(model_to_bytes(everyday))
+    save_model(replace(everyday, about=about), models / "mine.safetensors")
+    served = serve(puppet, model="mine")
+    served.daemon.teaching.takes.add("circle", list(scripted.frames(".l.")))
+    assert base_of_next_training(served) == "base"
+    served.http.put("/models/base", content=(models / "second.safetensors").read_bytes())
+    assert base_of_next_training(served) == "mine"
 
 
 def test_only_the_teacher_is_in_a_take(acted, models):
@@ -195,7 +213,11 @@ def test_bad_requests_are_refused_and_touch_nothing(serve, puppet, models):
         path = "/teaching/takes/..%2Ffirst.safetensors"
         assert served.http.request(method, path).status_code == 404
     assert served.http.get("/static/dashboard/..%5Cdaemon.py").status_code == 404
-    assert sorted(path.stem for path in models.iterdir()) == ["first", "second"]
+    assert sorted(path.stem for path in models.glob("[!.]*")) == [
+        "active-daemon",
+        "first",
+        "second",
+    ]
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")

@@ -57,7 +57,7 @@ def test_record_destroys_nothing(skel):
     before = skel.read_bytes()
     for arguments, message in [
         (["simulated", "-o", skel], "already exists"),
-        ([skel, "-o", skel, "--overwrite"], "is the source itself"),
+        ([skel, "-o", skel, "--overwrite"], "is also an input"),
         (["kinnect", "-o", skel, "--overwrite"], "kinnect"),
         (["simulated", "-o", skel.with_suffix(".csv")], "ends in .skel"),
     ]:

@@ -70,7 +70,8 @@ def test_convert_loses_no_file(name, tmp_path):
         run("convert", tmp_path / "bad.skel", "-o", tmp_path / name, "--overwrite")
     assert (tmp_path / name).read_text() == "precious"
     run("convert", tmp_path / "a.csv", "-o", tmp_path / name, "--overwrite")
-    run("convert", tmp_path / name, "-o", tmp_path / name, "--overwrite")
+    with pytest.raises(InputError, match="is also an input"):
+        run("convert", tmp_path / name, "-o", tmp_path / name, "--overwrite")
     assert len(read_recording(tmp_path / name)) == len(movement())
     assert len(list(tmp_path.iterdir())) == 3
 

@@ -194,3 +194,11 @@ class Process(Served):
         with self.process:
             self.kill()
         self.disconnect()
+
+
+def restarted(serve, name="puppet", **settings):
+    """The active model of a daemon that is started and stopped again."""
+    served = serve(Puppet(name), **settings)
+    active = served.http.get("/model").json()
+    served.stop()
+    return active

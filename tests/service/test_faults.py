@@ -1,8 +1,10 @@
 """The real process, under the faults of a long unattended run."""
 
 import json
+import shutil
 import signal
 import socket
+import subprocess
 import sys
 import threading
 from contextlib import suppress
@@ -12,12 +14,13 @@ import httpx
 import pytest
 
 from recognizer import Recognizer, load_model
+from recognizer.cli.signals import on_stop
 from recognizer.service import supervisor
 from recognizer.storage import model_to_bytes
 from skeleton_drivers import read_skel
 from skeleton_drivers.sensors.sender import Sender
 from tests.service import scripted
-from tests.service.rig import PATIENCE, send, until
+from tests.service.rig import COMMAND, PATIENCE, send, until
 from tests.service.scripted import recording
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="it sends POSIX signals")
@@ -41,7 +44,7 @@ def heard(served, *topics):
 
 
 @posix
-@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM"])
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_a_signal_ends_open_actions_and_flushes(launch, tmp_path, name):
     path, history = recording(tmp_path / "a.skel", "l" * 600), tmp_path / "events.jsonl"
     served = launch(
@@ -107,13 +110,15 @@ def test_a_kill_amid_an_upload_swaps_and_a_recording_spoils_nothing(launch, mode
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it limits the size of a process's files")
-def test_a_full_disk_stops_the_writing_and_not_the_labels(launch, models, tmp_path, address):
+def test_a_full_disk_stops_the_writing_for_a_while_and_never_the_labels(
+    launch, models, tmp_path, address
+):
     import resource
 
     run, history = tmp_path / "run.skel", tmp_path / "events.jsonl"
     served = launch("serve", address, "--model=first", "--record", run, "--log-events", history)
     subscriber, before = heard(served, "action/"), sorted(models.iterdir())
-    resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE, (4000, 4000))
+    resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE, (4000, resource.RLIM_INFINITY))
 
     assert served.http.put("/models/new", content=NEW).status_code == 507
     assert served.http.put("/model", json={"name": "second"}).status_code == 507
@@ -122,10 +127,58 @@ def test_a_full_disk_stops_the_writing_and_not_the_labels(launch, models, tmp_pa
         assert paired(subscriber.take(20))
     assert "too large" in until(lambda: served.source()["recording"]["error"])
     until(lambda: "Cannot write events" in served.log.read_text())
+    down = (
+        'recognizer_recording_up{{source="{}"}} 0.0',
+        'recognizer_output_up{{output="event log"}} 0.0',
+    )
+    assert all(line.format(address) in served.http.get("/metrics").text for line in down)
+    kept = len(list(read_skel(run)))
+
+    resource.prlimit(served.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+    with Sender(address) as sender:
+        frames = scripted.frames("l" * 1000)
+        until(lambda: send(sender, [next(frames)]) or not served.source()["recording"]["error"])
     served.process.terminate()
     assert served.wait() == 0
     assert sorted(models.iterdir()) == before
-    assert list(read_skel(run))
+    assert len(list(read_skel(run))) > kept > 0
+    assert json.loads(history.read_text().splitlines()[-1])["type"] == "body.leave"
+
+
+@posix
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_listen_ends_cleanly_on_a_signal(address, name):
+    with subprocess.Popen([*COMMAND, "listen", address], stderr=subprocess.PIPE) as listener:
+        assert listener.stderr.readline().startswith(b"Listening")
+        listener.send_signal(getattr(signal, name))
+        assert (listener.wait(PATIENCE), listener.stderr.read()) == (0, b"")
+
+
+@posix
+def test_a_hang_up_stays_ignored_under_nohup():
+    before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    with on_stop(print):
+        during = signal.signal(signal.SIGHUP, before)
+    assert during == signal.SIG_IGN
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such a name")
+def test_names_that_are_not_utf_8_reach_every_output(launch, models, tmp_path):
+    path, history = recording(tmp_path / "caf\udce9.skel", "l" * 600), tmp_path / "\udce9.jsonl"
+    model = shutil.copy(models / "first.safetensors", tmp_path / "\udce9.safetensors")
+    with socket.socket(type=socket.SOCK_DGRAM) as osc:
+        osc.bind(("127.0.0.1", 0))
+        osc.settimeout(PATIENCE)
+        outputs = "--log-events", history, "--record", tmp_path / "\udce9", "--osc"
+        served = launch(
+            "serve", path, "--model", model, *outputs, f"localhost:{osc.getsockname()[1]}"
+        )
+        assert b"caf?.skel" in osc.recv(1024)
+        until(lambda: "action.start" in history.read_text())
+        for route in "status", "metrics", "events", "replay", "model":
+            assert "?" in served.http.get(f"/{route}").raise_for_status().text
+        served.process.terminate()
+        assert served.wait() == 0
 
 
 def test_a_sender_that_hangs_restarts_its_clock_and_floods(launch, address):

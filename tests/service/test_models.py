@@ -1,5 +1,9 @@
+import os
 import socket
+import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import quote
 
 import pytest
 from hypothesis import given
@@ -9,7 +13,7 @@ from recognizer.service.state.model_store import check_name
 from recognizer.storage import MAX_MODEL_BYTES, SHIPPED, model_to_bytes
 from skeleton_drivers import InputError
 from tests.service import scripted
-from tests.service.rig import PATIENCE, Puppet, until
+from tests.service.rig import PATIENCE, Puppet, restarted, until
 
 NEW = model_to_bytes(scripted.model(labels=("<b>hail<b>", "hello")))
 
@@ -125,9 +129,10 @@ def test_a_restart_comes_back_as_it_was_unless_told_otherwise(serve, models):
     served.http.put("/model", json={"name": "second"})
     served.http.put("/sensitivity", json={"sensitivity": 0.7})
     served.http.put("/models/second", content=NEW)
-    active = serve(Puppet(), model=None).http.get("/model").json()
+    served.stop()
+    active = restarted(serve, model=None)
     assert (active["name"], active["labels"][0], active["sensitivity"]) == ("second", "port", 0.7)
-    active = serve(Puppet(), model="first", sensitivity=0.0).http.get("/model").json()
+    active = restarted(serve, model="first", sensitivity=0.0)
     assert (active["name"], active["sensitivity"]) == ("first", 0)
 
     (models / "active-model").write_bytes(b"junk")
@@ -142,7 +147,39 @@ def test_swaps_from_several_clients_leave_the_remembered_model_active(serve, pup
             lambda name: served.http.put("/model", json={"name": name}), ["first", "second"] * 10
         )
     assert all(answer.is_success for answer in answers)
-    names = [
-        each.http.get("/status").json()["model"] for each in (served, serve(Puppet(), model=None))
-    ]
-    assert names[0] == names[1]
+    name = served.http.get("/status").json()["model"]
+    served.stop()
+    assert restarted(serve, model=None)["name"] == name
+
+
+@pytest.mark.parametrize("name", ["नमस्ते", "می\u200cخواهم", "x.safetensors.safetensors"])
+def test_an_uploaded_model_can_be_used_by_the_name_that_is_listed(serve, puppet, name):
+    served = serve(puppet)
+    listed = served.http.put(f"/models/{name}", content=NEW).json()["name"]
+    assert listed == name.partition(".")[0]
+    assert served.http.put("/model", json={"name": listed}).json()["name"] == listed
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux allows such a name")
+def test_every_file_put_into_the_folder_can_be_used_and_none_hides_a_shipped_one(
+    serve, puppet, models
+):
+    for name in "x.safetensors", "mine (1)", "caf\udce9", "everyday":
+        (models / f"{name}.safetensors").write_bytes(NEW)
+    served = serve(puppet)
+    for name in "x.safetensors", "mine (1)", "caf?", "everyday.safetensors":
+        assert name in own(served)
+        active = served.http.put("/model", json={"name": name}).json()
+        assert (active["name"], active["labels"][1]) == (name, "hello")
+        assert served.http.get(f"/models/{quote(name)}").content == NEW
+    assert "wave" in served.http.put("/model", json={"name": "everyday"}).json()["labels"]
+
+
+def test_a_start_clears_away_what_a_kill_left_half_written(serve, puppet, models):
+    drafts = [folder / f".{'0' * 32}.partial" for folder in (models, models / "takes")]
+    (models / "takes").mkdir()
+    for path in *drafts, models / "notes.partial":
+        path.write_bytes(NEW[:99])
+        os.utime(path, (0, time.time() - 5))
+    serve(puppet)
+    assert [path.name for path in models.rglob("*.partial")] == ["notes.partial"]

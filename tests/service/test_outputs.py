@@ -2,17 +2,20 @@ import json
 import logging
 import socket
 import threading
+from pathlib import Path
 
 import msgpack
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from pythonosc.osc_message import OscMessage
+from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from recognizer import Recognizer, save_model, subscribe
 from recognizer.service import threads
 from recognizer.service.messages import Stamper, event_of
 from recognizer.service.outputs import event_log, publisher, relay
+from recognizer.service.web.limits import MAX_WEBSOCKETS
 from skeleton_drivers import InputError
 from tests.service import scripted
 from tests.service.rig import PATIENCE, Puppet, until
@@ -170,6 +173,46 @@ def test_the_event_log_outlives_restarts_and_rotates(serve, tmp_path, monkeypatc
     assert [event_of(json.loads(line)) for line in lines] == events_of("l") * 2
 
 
+@pytest.mark.parametrize("held", ["events", "events.1", "events.7"])
+def test_a_log_that_a_reader_keeps_from_being_renamed_loses_nothing(tmp_path, monkeypatch, held):
+    monkeypatch.setattr(event_log, "FILE_BYTES", 1)
+    log, stamper = event_log.EventLog(tmp_path / "events"), Stamper()
+
+    def write(count):
+        for _ in range(count):
+            log.write(stamper.stamp("body.enter", {}))
+        files = reversed([*filter(Path.exists, event_log.log_files(tmp_path / "events"))])
+        return [json.loads(line)["seq"] for file in files for line in file.read_text().splitlines()]
+
+    def as_on_windows(path, target, move=Path.replace):
+        if held in (path.name, target.name):
+            raise PermissionError(13, "The file is in use by another process")
+        return move(path, target)
+
+    assert write(30) == list(range(10, 31))
+    with monkeypatch.context() as reader:
+        reader.setattr(Path, "rename", as_on_windows)
+        reader.setattr(Path, "replace", as_on_windows)
+        assert write(22) == list(range(10 if held == "events" else 11, 53))
+    assert write(2)[-40:] == list(range(15, 55))
+    assert len(list(tmp_path.iterdir())) == 1 + event_log.OLD_FILES
+
+
+def test_websockets_have_a_limit_that_leaves_room_for_requests(serve, puppet, stack):
+    served = serve(puppet)
+
+    def open_one():
+        return stack.enter_context(connect(served.ws + "/events", proxy=None))
+
+    first, *_ = [open_one() for _ in range(MAX_WEBSOCKETS)]
+    with pytest.raises(InvalidStatus, match="503"):
+        open_one()
+    assert served.http.get("/healthz").is_success
+    first.close()
+    until(lambda: len(served.daemon.engine.relay._clients) < MAX_WEBSOCKETS)
+    open_one()
+
+
 def test_a_stuck_output_holds_a_bounded_backlog_and_tells_of_its_loss(monkeypatch, caplog):
     monkeypatch.setattr(threads, "MAX_SPOOLED", 5)
     running, freed, handled = threads.Threads(), threading.Event(), []
@@ -196,4 +239,5 @@ def test_metrics(serve):
     }
     assert samples["recognizer_frames_total", puppet.name] == 45
     assert samples["recognizer_actions_total", "left"] == 2
+    assert samples["recognizer_actions_total", "right"] == 0
     assert samples["recognizer_latency_p99_seconds", puppet.name] > 0

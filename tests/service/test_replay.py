@@ -8,7 +8,6 @@ from recognizer import save_model
 from recognizer.service import engine
 from recognizer.service.inputs.playlist import Playlist
 from recognizer.service.outputs import publisher
-from recognizer.service.state.saved import SavedState
 from skeleton_drivers.replay import MAX_SPEED
 from tests.service import scripted
 from tests.service.rig import essence, labelled, until
@@ -87,7 +86,7 @@ def test_a_replay_slows_down_for_a_stalled_subscriber_and_loses_nothing(
     until(lambda: served.http.get("/model").status_code == 503 or not served.thread.is_alive())
     assert served.source()["state"] == "running"
     assert served.http.put("/model", json={"name": "second"}).status_code == 503
-    assert SavedState(served.daemon.models.folder).model().name == "first"
+    assert served.daemon.saved.model().name == "first"
 
     seqs = []
     while len(seqs) < 2 * 30 * 60:

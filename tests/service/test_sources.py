@@ -100,7 +100,10 @@ def test_past_its_capacity_the_daemon_drops_old_frames_and_counts_them(serve, st
         served.daemon.engine.tap(lambda frame: (seen.append(frame), time.sleep(0.02)))
     )
     frames = list(scripted.frames("." * 19 + "l"))
-    send(sender_to(source, stack), frames)
+    sender = sender_to(source, stack)
+    send(sender, frames[:1])
+    until(lambda: seen)  # or all would be dropped as a backlog from before the daemon began
+    send(sender, frames[1:])
     status = until(
         lambda: (
             (now := served.source())["frames"] + now["dropped"] + now["bad_frames"] == 300 and now
@@ -142,9 +145,11 @@ def test_a_recording_gives_the_events_of_the_live_run(serve, puppet, tmp_path):
 
 def test_recordings_are_numbered_and_never_overwritten(serve, tmp_path):
     (tmp_path / "run-2.skel").write_text("precious")
-    with pytest.raises(InputError, match=r"run-2\.skel already exists"):
-        serve(Puppet("a"), Puppet("b"), record=tmp_path / "run.skel")
-    assert [path.read_text() for path in tmp_path.glob("*.skel")] == ["precious"]
+    for names in ["run-1.skel", "run-2.2.skel"], ["run-1.2.skel", "run-2.3.skel"]:
+        served = serve(Puppet("a"), Puppet("b"), record=tmp_path / "run.skel")
+        paths = [served.source(index)["recording"]["path"] for index in range(2)]
+        assert paths == [str(tmp_path / name) for name in names]
+    assert (tmp_path / "run-2.skel").read_text() == "precious"
     serve(Puppet("a"), Puppet("b"), record=tmp_path / "season")
     assert len(list(tmp_path.glob("season/*Z-[12].skel"))) == 2
 
@@ -155,7 +160,8 @@ def test_no_skeleton_is_stored_unless_asked(serve, puppet, tmp_path):
     puppet.play("l.")
     until(lambda: served.source()["frames"] == 30)
     served.stop()
-    assert set(tmp_path.rglob("*")) == before
+    new = {path.name for path in set(tmp_path.rglob("*")) - before if ".locks" not in path.parts}
+    assert new == {"active-daemon"}
 
 
 def test_a_source_cannot_be_given_twice(serve):

@@ -26,6 +26,15 @@ def test_a_model_is_found_by_path_or_name(folder, monkeypatch):
     assert load_model("mine", folder).about == {"mine": True}
 
 
+def test_a_file_never_stands_in_for_a_shipped_model(folder, caplog):
+    (folder / "mine.safetensors").rename("everyday.safetensors")
+    assert "mine" not in load_model().about | load_model("everyday", folder).about
+    assert "everyday.safetensors, give its path" in caplog.text
+    assert (
+        "mine" in load_model("./everyday").about.keys() & load_model("everyday.safetensors").about
+    )
+
+
 def test_a_missing_model_is_told_with_those_that_there_are(folder):
     with pytest.raises(InputError, match=r"no model 'mien'.*everyday, mine"):
         load_model("mien", folder)

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -30,6 +31,7 @@ _HEADINGS = {
     "person": r"(person|subject|participant|actor)(id)?",
 }
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?\+?((?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)(?:s|sec)?")
+_HEADER_CHARACTERS = 2**16
 _OVERRUN = 1.0  # seconds by which a span may outlast its recording, as when rounded up
 
 
@@ -163,11 +165,25 @@ def _span(row: _Row, label: str, recording: Recording) -> Span:
     return Span(label, start, min(end, length))
 
 
+def is_labels_file(path: Path) -> bool:
+    """Whether `path` has the header of one."""
+    with suppress(InputError), path.open(encoding="utf-8-sig", errors="replace") as file:
+        return bool(_header(path, file.read(_HEADER_CHARACTERS).split("\n")))
+    return False
+
+
 def read_labels(path: Path, hints: Hints) -> list[Example]:
     """One example for each recording, in the order in which they are first named."""
+    if examples := labelled_examples(path, hints, peopled_recording):
+        return examples
+    raise InputError(f"{path} names no recordings")
+
+
+def labelled_examples(
+    path: Path, hints: Hints, read: Callable[[Path, Hints], Recording]
+) -> list[Example]:
+    """As `read_labels`, but `read` opens each recording, and there may be none."""
     rows = list(_rows(path))
-    if not rows:
-        raise InputError(f"{path} names no recordings")
     labels = one_spelling(row.label for row in rows)
     people = one_spelling(row.person for row in rows)
     by_file = defaultdict(list)
@@ -179,7 +195,7 @@ def read_labels(path: Path, hints: Hints) -> list[Example]:
         row = first = group[0]
         person, spans = "", set()
         try:
-            recording = peopled_recording(first.file, hints)
+            recording = read(first.file, hints)
             for row in group:
                 if not (row.span and first.span) and (
                     row.span != first.span or labels[row.label] != labels[first.label]

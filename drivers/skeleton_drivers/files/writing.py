@@ -3,12 +3,12 @@
 import csv
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 
+from skeleton_drivers.drafts import replacing
 from skeleton_drivers.examples import BACKGROUND, Example
 from skeleton_drivers.figure import to_standard
 from skeleton_drivers.files.labels import FORMULA_START
@@ -17,20 +17,6 @@ from skeleton_drivers.frame import Frame
 from skeleton_drivers.layouts import STANDARD
 from skeleton_drivers.recording import Recording
 from skeleton_drivers.skel import SkelWriter
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    """Gives a file to write, which takes the place of `path` if all goes well."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.{path.name}")
-    try:
-        yield draft
-        with draft.open("rb+") as file:  # or a power cut could leave an empty file in its place
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def write_csv(path: str | Path, recording: Recording) -> None:
@@ -49,13 +35,13 @@ def write_csv(path: str | Path, recording: Recording) -> None:
     )
     empty = pl.DataFrame({"time": recording.times[np.diff(recording.offsets) == 0]})
     table = pl.concat([bodies, empty], how="diagonal").sort("time", maintain_order=True)
-    with _replacing(Path(path)) as draft, draft.open("wb") as file:
+    with replacing(Path(path)) as draft, draft.open("wb") as file:
         table.write_csv(file)
 
 
 def write_skel(path: Path, frames: Iterable[Frame]) -> int:
     """Returns how many frames there were."""
-    with _replacing(path) as draft, SkelWriter(draft, overwrite=True) as writer:
+    with replacing(path) as draft, SkelWriter(draft, overwrite=True) as writer:
         for frame in frames:
             writer.write(frame)
     return writer.frames
@@ -64,7 +50,7 @@ def write_skel(path: Path, frames: Iterable[Frame]) -> int:
 def write_labels(path: str | Path, examples: Iterable[Example]) -> None:
     """A labels file for `examples`, whose recordings are the files that their `source` names."""
     path = Path(path)
-    with _replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["file", "label", "start", "end", "person"])
         for example in examples:

@@ -9,9 +9,10 @@ from pydantic import BaseModel
 
 from recognizer.service.inputs.feed import Feed
 from recognizer.service.monitoring.activity import Activity
+from recognizer.service.outputs.output import OutputStatus
 from recognizer.service.outputs.recorder import Recorder, RecordingStatus
 from skeleton_drivers.clock import SILENCE
-from skeleton_drivers.source import Seekable
+from skeleton_drivers.source import Seekable, encodable
 
 Scene = Literal["no_frames", "empty", "nothing_known", "action"]
 
@@ -71,6 +72,7 @@ class Status(BaseModel):
     action_seq: int
     actions: dict[str, int]
     sources: list[SourceStatus]
+    outputs: list[OutputStatus]
 
 
 def source_status(feed: Feed, activity: Activity, recorder: Recorder | None) -> SourceStatus:
@@ -80,7 +82,7 @@ def source_status(feed: Feed, activity: Activity, recorder: Recorder | None) -> 
     return SourceStatus(
         source=name,
         state=health.state,
-        detail=health.detail,
+        detail=encodable(health.detail),
         scene=scene if health.state == "running" and feed.frames else "no_frames",
         people=[PersonStatus(body=body, label=label) for body, label in people.items()],
         rate=_rate(list(feed.arrivals)),

@@ -1,46 +1,60 @@
 """A history of actions and people on disk, as JSON Lines."""
 
-import contextlib
 import json
-import logging
-import sys
-from logging.handlers import RotatingFileHandler
+import os
+from contextlib import suppress
 from pathlib import Path
 
 from recognizer.service.messages import DEFAULT_TOPICS, Message
-
-log = logging.getLogger(__name__)
 
 FILE_BYTES = 10 * 2**20
 OLD_FILES = 20
 
 
-class EventLog(RotatingFileHandler):
-    """Appends to `path`. When that is full it becomes `path.1`, and so on up to `OLD_FILES`."""
+def log_files(path: Path) -> list[Path]:
+    """Newest first: `path`, `path.0` while a rotation is under way, then `path.1` and so on."""
+    return [path, *(Path(f"{path}.{age}") for age in range(OLD_FILES + 1))]
+
+
+class EventLog:
+    """Appends to `path`, which it holds open only while it writes, and rotates it when full.
+
+    Windows cannot rename a file that a reader has open. The log then grows until it can be, and
+    the oldest file goes only once a full one is ready to take its place.
+    """
 
     name = "event log"
     topics = DEFAULT_TOPICS
 
     def __init__(self, path: Path) -> None:
-        super().__init__(path, maxBytes=FILE_BYTES, backupCount=OLD_FILES, encoding="utf-8")
-        self._complaint = ""
-        with path.open("rb") as file:
-            file.seek(max(path.stat().st_size - 1, 0))
-            if file.read(1) not in b"\n":  # a crash cut the last line; it must not spoil the next
-                self._append("")
+        self._path, self._full, *self._old = log_files(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.open("ab").close()
 
     def write(self, message: Message) -> None:
-        self._append(json.dumps(message.fields, ensure_ascii=False))
+        line = json.dumps(message.fields, ensure_ascii=False).encode(errors="replace") + b"\n"
+        with suppress(OSError):
+            self._rotate(len(line))
+        with self._path.open("ab") as file:
+            file.write(b"\n" + line if self._ends_mid_line() else line)
 
     def close(self) -> None:
-        with contextlib.suppress(OSError):  # `handleError` has told of the full disk already
-            super().close()
+        pass
 
-    def handleError(self, record: logging.LogRecord) -> None:  # noqa: N802
-        complaint = f"Cannot write events to {self.baseFilename}: {sys.exception()}"
-        if complaint != self._complaint:
-            self._complaint = complaint
-            log.error("%s", complaint)
+    def _ends_mid_line(self) -> bool:
+        """As a crash or a full disk leaves it."""
+        if not self._path.stat().st_size:
+            return False
+        with self._path.open("rb") as file:
+            file.seek(-1, os.SEEK_END)
+            return file.read(1) != b"\n"
 
-    def _append(self, line: str) -> None:
-        self.handle(logging.makeLogRecord({"msg": line}))
+    def _rotate(self, coming: int) -> None:
+        if not self._full.exists():
+            if self._path.stat().st_size + coming <= FILE_BYTES:
+                return
+            self._path.rename(self._full)
+        files = [self._full, *self._old]
+        gap = next((age for age, file in enumerate(files) if not file.exists()), OLD_FILES)
+        for age in range(gap, 0, -1):
+            files[age - 1].replace(files[age])

@@ -1,6 +1,5 @@
 """Events as OSC over UDP, for TouchDesigner, Max and their like."""
 
-import contextlib
 from collections import Counter
 from urllib.parse import quote
 
@@ -14,10 +13,10 @@ from recognizer.service.messages import DEFAULT_TOPICS, Message, event_of
 class OscSender:
     """Sends each event with its details, and then a plain number that can drive a channel."""
 
-    name = "OSC sender"
     topics = DEFAULT_TOPICS
 
     def __init__(self, target: HostPort) -> None:
+        self.name = f"OSC target {target}"
         self._client = SimpleUDPClient(*target)
         self._counts: Counter[str] = Counter()
 
@@ -35,9 +34,8 @@ class OscSender:
         if isinstance(event, ActionEnd):
             details += [event.end - event.start, event.reason]
         self._counts[channel] += 1 if isinstance(event, ActionStart | BodyEnter) else -1
-        with contextlib.suppress(OSError):  # the network is down; UDP promises nothing
-            self._client.send_message("/" + event.type.replace(".", "/"), details)
-            self._client.send_message(channel, self._counts[channel])
+        self._client.send_message("/" + event.type.replace(".", "/"), details)
+        self._client.send_message(channel, self._counts[channel])
 
     def close(self) -> None:
         self._client.close()

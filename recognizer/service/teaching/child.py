@@ -1,6 +1,7 @@
 """The process that trains. It imports what is heavy only once it has lowered its priority."""
 
 import ctypes
+import hashlib
 import multiprocessing
 import os
 import signal
@@ -16,22 +17,30 @@ from skeleton_drivers import Example, InputError
 TAUGHT = "taught"
 """A key in the `about` of each model that was trained on the takes folder."""
 
+BASE_DIGEST = "extends_sha256"
+"""A key in that `about`: the `digest` of the model that it extends, if any."""
+
 _IDLE_SECONDS = 600  # without a job, before the memory is given back
 _NICENESS = 10
 _BELOW_NORMAL = 0x4000  # Windows' priority class
 
 
 class Job(NamedTuple):
-    """`base` is the name and the file of a model to extend."""
+    """`base` is the name and the file of a model to extend; `warnings` are known beforehand."""
 
     examples: list[Example]
     either_hand: bool
     base: tuple[str, bytes] | None
+    warnings: list[str]
 
 
 class Progress(NamedTuple):
     stage: str
     fraction: float
+
+
+def digest(file: bytes) -> str:
+    return hashlib.sha256(file).hexdigest()
 
 
 def main(daemon: Connection) -> None:
@@ -87,4 +96,5 @@ def _train(job: Job, daemon: Connection) -> bytes:
         extend=model_from_bytes(job.base[1], job.base[0]) if job.base else None,
         progress=lambda stage, fraction: daemon.send(Progress(stage, fraction)),
     )
-    return model_to_bytes(replace(model, about={**model.about, TAUGHT: True}))
+    lineage = {BASE_DIGEST: digest(job.base[1])} if job.base else {}
+    return model_to_bytes(replace(model, about={**model.about, **lineage, TAUGHT: True}))

@@ -1,8 +1,10 @@
 """The takes folder: `.skel` files and a labels file, as `recognizer train` reads them."""
 
+import logging
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from threading import RLock
@@ -11,18 +13,23 @@ import numpy as np
 from pydantic import BaseModel
 
 from recognizer.service.errors import ConflictError, MissingError
-from skeleton_drivers import Example, Frame, InputError, Span
+from recognizer.service.state.locks import writing_to
+from skeleton_drivers import STANDARD, Example, Frame, InputError, Recording, Span
 from skeleton_drivers.examples import BACKGROUND, UNSURE, check_label, spelt_as
-from skeleton_drivers.files import read_examples, read_recording, write_labels
-from skeleton_drivers.files.labels import tidy
+from skeleton_drivers.files import NO_HINTS, Hints, read_recording, write_labels
+from skeleton_drivers.files.labels import labelled_examples, peopled_recording, tidy
 from skeleton_drivers.files.space import to_standard
 from skeleton_drivers.files.writing import write_skel
+from skeleton_drivers.source import encodable
+
+log = logging.getLogger(__name__)
 
 MAX_TAKES = 500
 MAX_TOTAL_SECONDS = 3600
 MIN_TRIMMED_SECONDS = 0.3
 
 _DIGITS = 3  # milliseconds and millimetres
+_ENDLESS = np.array([0.0, np.inf])
 _MOST_POSES = 600
 _NUMBERED = re.compile(r"take-(\d+)\.skel")
 
@@ -45,10 +52,11 @@ class TakeWithPoses(Take):
 
 
 class Takes:
-    """For any thread. The labels file is the only index, and is read again if somebody edits it.
+    """For any thread or daemon. The labels file is the only index, and is read again if it changes.
 
     A file is written before the labels name it and deleted after they stop, so a kill at any
-    moment leaves a folder that trains.
+    moment leaves a folder that trains. A take whose file cannot be read is left out, but keeps its
+    rows, so that it comes back with its file.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -56,17 +64,24 @@ class Takes:
         self._labels = self.folder / "labels.csv"
         self._lock = RLock()
         self._known: dict[str, Example] = {}
-        self._version: tuple[int, int] | None = None
+        self._unreadable: dict[Path, str] = {}
+        self._version: list[tuple[int, int, int] | None] = []
 
     def listing(self) -> list[Take]:
-        return [_described(name, example) for name, example in self._all().items()]
+        return [_described(name, example) for name, example in self._usable().items()]
 
     def examples(self) -> list[Example]:
         """Each with its name as its recording's source, which is how warnings refer to it."""
         return [
             replace(example, recording=replace(example.recording, source=name))
-            for name, example in self._all().items()
+            for name, example in self._usable().items()
         ]
+
+    def problems(self) -> list[str]:
+        """Why takes are left out."""
+        with self._lock:
+            self._all()
+            return list(self._unreadable.values())
 
     def movement(self, name: str) -> TakeWithPoses:
         example = self._one(name)
@@ -98,9 +113,10 @@ class Takes:
 
     def add(self, label: str, frames: Sequence[Frame]) -> str:
         """Returns the new take's name."""
-        with self._lock:
+        with self._changing():
             known = self._all()
-            found = (_NUMBERED.fullmatch(path.name.lower()) for path in self.folder.glob("*"))
+            names = [*known, *(path.name for path in self.folder.glob("*"))]
+            found = (_NUMBERED.fullmatch(name.lower()) for name in names)
             name = f"take-{max((int(each[1]) for each in found if each), default=0) + 1}.skel"
             write_skel(self.folder / name, frames)
             self._keep(known | {name: Example(read_recording(self.folder / name), label)})
@@ -108,7 +124,7 @@ class Takes:
 
     def trim(self, name: str, start: float, end: float) -> Take:
         """Only the labels change. What is cut off is neither the gesture nor background."""
-        with self._lock:
+        with self._changing():
             example = self._one(name)
             take = _described(name, example)
             if len(_performances(example)) > 1:
@@ -130,37 +146,63 @@ class Takes:
 
     def delete(self, name: str) -> None:
         """A file that the labels name outside the folder is only taken off the list."""
-        with self._lock:
-            path = Path(self._one(name).recording.source)
+        with self._changing():
+            path = Path((self._all().get(name) or self._one(name)).recording.source)
             self._keep({other: each for other, each in self._all().items() if other != name})
             if path.parent == self.folder:
                 path.unlink(missing_ok=True)
 
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with writing_to(self.folder.parent), self._lock:
+            yield
+
     def _one(self, name: str) -> Example:
-        if example := self._all().get(name):
+        if example := self._usable().get(name):
             return example
         raise MissingError(f"there is no take {name!r}")
+
+    def _usable(self) -> dict[str, Example]:
+        return {name: each for name, each in self._all().items() if len(each.recording.ids)}
 
     def _all(self) -> dict[str, Example]:
         with self._lock:
             if (version := self._on_disk()) != self._version:
-                examples = read_examples(self._labels) if version else []
+                self._unreadable = {}
+                listed = version[0] and self._labels.stat().st_size
+                examples = labelled_examples(self._labels, NO_HINTS, self._read) if listed else []
                 self._known = {self._name(example): example for example in examples}
-                self._version = version
+                self._version = [version[0], *self._on_disk()[1:]]
             return self._known
+
+    def _read(self, path: Path, hints: Hints) -> Recording:
+        """For a file that cannot be read, a recording of nobody, within which any span fits."""
+        try:
+            return peopled_recording(path, hints)
+        except (InputError, OSError) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            self._unreadable[path] = encodable(f"the take {path.name} is left out: {cause}")
+            log.warning("Teaching: %s", self._unreadable[path])
+            nobody = (
+                Frame(time, STANDARD, (), np.empty(0, np.float32), str(path)) for time in (0, 1)
+            )
+            return replace(Recording.of_frames(nobody), times=_ENDLESS)
 
     def _keep(self, known: dict[str, Example]) -> None:
         if known:
             write_labels(self._labels, known.values())
         else:
             self._labels.unlink(missing_ok=True)
+        listed = {Path(example.recording.source) for example in known.values()}
+        self._unreadable = {path: why for path, why in self._unreadable.items() if path in listed}
         self._known, self._version = known, self._on_disk()
 
-    def _on_disk(self) -> tuple[int, int] | None:
-        if not self._labels.exists():
-            return None
-        stat = self._labels.stat()
-        return stat.st_mtime_ns, stat.st_size
+    def _on_disk(self) -> list[tuple[int, int, int] | None]:
+        """Differs once the labels file, or a take that could not be read, has changed."""
+        stats = (
+            path.stat() if path.exists() else None for path in (self._labels, *self._unreadable)
+        )
+        return [(stat.st_mtime_ns, stat.st_size, stat.st_ino) if stat else None for stat in stats]
 
     def _name(self, example: Example) -> str:
         return Path(os.path.relpath(example.recording.source, self.folder)).as_posix()

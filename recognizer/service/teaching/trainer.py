@@ -2,14 +2,17 @@
 
 import logging
 import multiprocessing
+from collections.abc import Mapping
+from contextlib import closing
 from threading import Thread
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from recognizer.service.state.model_store import ModelStore
+from recognizer.service.state.model_store import ModelStore, Reservation
 from recognizer.service.teaching import child
 from skeleton_drivers import InputError
+from skeleton_drivers.source import encodable
 
 log = logging.getLogger(__name__)
 
@@ -45,9 +48,12 @@ class Trainer:
     def alive(self) -> bool:
         return self._process.is_alive()
 
-    def start(self, name: str, job: child.Job) -> TrainingStatus:
-        status = self.status = TrainingStatus(name=name, extends=job.base and job.base[0])
-        self._thread = Thread(target=self._run, args=[status, job], name="trainer", daemon=True)
+    def start(self, reserved: Reservation, job: child.Job) -> TrainingStatus:
+        """Closes `reserved` when the training ends."""
+        status = self.status = TrainingStatus(name=reserved.name, extends=job.base and job.base[0])
+        self._thread = Thread(
+            target=self._run, args=[status, reserved, job], name="trainer", daemon=True
+        )
         self._thread.start()
         return status
 
@@ -60,11 +66,12 @@ class Trainer:
         self._process.join()
         self._pipe.close()
 
-    def _run(self, status: TrainingStatus, job: child.Job) -> None:
+    def _run(self, status: TrainingStatus, reserved: Reservation, job: child.Job) -> None:
         try:
-            news = self._keep(status.name, self._follow(status, job))
+            with closing(reserved):
+                news = self._keep(reserved, self._follow(status, job), job.warnings)
         except (InputError, OSError) as error:
-            news = {"state": "failed", "detail": str(error)}
+            news = {"state": "failed", "detail": encodable(str(error))}
             if self._cancelled:
                 news = {"state": "cancelled"}
         self.status = status.model_copy(update=news)
@@ -82,8 +89,8 @@ class Trainer:
             raise answer
         return bytes(answer)
 
-    def _keep(self, name: str, data: bytes) -> dict[str, object]:
-        self._models.store(name, data)
-        about = self._models.load(name).model.about
-        told = {key: about[key] for key in ("examples", "warnings")}
-        return {"state": "done", "stage": "Done", "fraction": 1.0, **told}
+    def _keep(self, reserved: Reservation, data: bytes, warnings: list[str]) -> dict[str, object]:
+        name = self._models.store_new(reserved, data)
+        about: Mapping[str, Any] = self._models.load(name).model.about
+        told = {"examples": about["examples"], "warnings": [*warnings, *about["warnings"]]}
+        return {"name": name, "state": "done", "stage": "Done", "fraction": 1.0, **told}

@@ -1,26 +1,25 @@
 """Teaching as a whole: one recording and one training at a time, on one folder of takes."""
 
 from collections.abc import Collection, Sequence
-from contextlib import suppress
-from itertools import count
+from contextlib import ExitStack, closing, suppress
 from threading import Lock
 
 from recognizer.core.model import Model
 from recognizer.service.engine import Engine
 from recognizer.service.errors import ConflictError
 from recognizer.service.inputs.feed import Feed
-from recognizer.service.state.model_store import ModelStore, check_name
-from recognizer.service.teaching.child import TAUGHT, Job
+from recognizer.service.state.model_store import ModelStore
+from recognizer.service.teaching.child import BASE_DIGEST, TAUGHT, Job, digest
 from recognizer.service.teaching.session import Plan, Session, SessionStatus
 from recognizer.service.teaching.takes import Takes
 from recognizer.service.teaching.trainer import Trainer, TrainingStatus
-from recognizer.storage import SUFFIX, model_to_bytes
+from recognizer.storage import model_to_bytes
 from skeleton_drivers import InputError
 from skeleton_drivers.examples import BACKGROUND
 
 
 class TeachingWorkflow:
-    """For any thread. It touches no file and starts no process until somebody teaches.
+    """For any thread. It starts no process until somebody teaches.
 
     Attributes:
         session: The latest, like `trainer`.
@@ -30,6 +29,7 @@ class TeachingWorkflow:
         self, engine: Engine, models: ModelStore, feeds: Sequence[Feed], mirror: bool
     ) -> None:
         self.takes = Takes(models.folder / "takes")
+        models.remove_drafts(self.takes.folder)
         self.session: Session | None = None
         self.trainer: Trainer | None = None
         self._engine, self._models, self._feeds, self._mirror = engine, models, feeds, mirror
@@ -49,17 +49,20 @@ class TeachingWorkflow:
             return self.session.status
 
     def train(self, name: str | None, extend: bool, either_hand: bool) -> TrainingStatus:
-        with self._one_at_a_time:
+        with self._one_at_a_time, ExitStack() as undo:
             if self.trainer and self.trainer.status and self.trainer.status.state == "running":
                 raise ConflictError("a training is running already")
-            name = self._free_name(name)
+            reserved = self._models.reserve(name, self._engine.model.name)
+            undo.enter_context(closing(reserved))
             labels = {take.label for take in self.takes.listing()} - {BACKGROUND}
             if not labels:
                 raise ConflictError("there is no take of any gesture yet")
             base = self._base(labels) if extend else None
             file = (base.name, model_to_bytes(base)) if base else None
             trainer, self._spare = self._warm_trainer(), None
-            status = trainer.start(name, Job(self.takes.examples(), either_hand, file))
+            job = Job(self.takes.examples(), either_hand, file, self.takes.problems())
+            status = trainer.start(reserved, job)
+            undo.pop_all()
             if self.trainer:
                 self.trainer.close()
             self.trainer = trainer
@@ -86,21 +89,11 @@ class TeachingWorkflow:
         self._spare = self._spare or Trainer(self._models)
         return self._spare
 
-    def _free_name(self, wanted: str | None) -> str:
-        """Training never replaces a model."""
-        taken = {entry.name.casefold() for entry in self._models.listing()}
-        taken.add(self._engine.model.name.casefold())
-        if wanted is None:
-            return next(name for number in count(1) if (name := f"taught-{number}") not in taken)
-        name = check_name(wanted.removesuffix(SUFFIX))
-        if name.casefold() in taken:
-            raise ConflictError(f"there is a model {name!r} already; choose another name")
-        return name
-
     def _base(self, labels: Collection[str]) -> Model | None:
         """The active model, or what lies under it if all that it was taught is taught again.
 
-        Otherwise a take would live on in each new model after it was trimmed or deleted.
+        Otherwise a take would live on in each new model after it was trimmed or deleted. If
+        what lay under it has since been replaced or deleted, only the active model has its actions.
         """
         model = self._engine.model
         match model.about:
@@ -108,5 +101,7 @@ class TeachingWorkflow:
                 if "extends" not in model.about:
                     return None
                 with suppress(InputError):
-                    return self._models.load(str(model.about["extends"])).model
+                    base = self._models.load(str(model.about["extends"])).model
+                    if digest(model_to_bytes(base)) == model.about.get(BASE_DIGEST):
+                        return base
         return model

@@ -16,9 +16,10 @@ from recognizer.service.errors import ConflictError, MissingError
 from recognizer.service.web import dashboard, health, models, replay, streams, teaching
 from recognizer.service.web.context import Problem
 from recognizer.service.web.guard import STATIC, Access, Guard
-from recognizer.service.web.limits import RequestLimits
+from recognizer.service.web.limits import RequestLimits, WebSocketLimit
 from recognizer.service.web.live import LiveView
 from skeleton_drivers import InputError
+from skeleton_drivers.source import encodable
 
 _ROUTERS = [health.router, models.router, replay.router, streams.router, teaching.router]
 _REFUSALS = {
@@ -52,6 +53,7 @@ def create_app(daemon: Daemon) -> FastAPI:
 
     origins = [origin.lower().rstrip("/") for origin in settings.allow_origins]
     app.add_middleware(RequestLimits)
+    app.add_middleware(WebSocketLimit)
     if origins:
         app.add_middleware(
             CORSMiddleware, allow_origins=origins, allow_methods=["*"], allow_headers=["*"]
@@ -66,4 +68,4 @@ async def _refuse(status: HTTPStatus, _: Request, error: Exception) -> JSONRespo
         detail = "; ".join(
             f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()
         )
-    return JSONResponse({"detail": detail.encode(errors="replace").decode()}, status)
+    return JSONResponse({"detail": encodable(detail)}, status)

@@ -35,4 +35,5 @@ async def get_status(daemon: RunningDaemon) -> Status:
 @router.get("/metrics", response_class=PlainTextResponse)
 async def get_metrics(daemon: RunningDaemon) -> Response:
     """The status, for Prometheus."""
-    return Response(exposition(daemon.status()), media_type=CONTENT_TYPE)
+    text = exposition(daemon.status(), daemon.engine.model.labels)
+    return Response(text, media_type=CONTENT_TYPE)

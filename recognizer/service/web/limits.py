@@ -1,14 +1,16 @@
-"""How large a request's body may be, and how it is read."""
+"""How large a request's body may be, how it is read, and how many WebSockets may be open."""
 
 from http import HTTPStatus
 
 from fastapi import HTTPException
 from starlette.datastructures import MutableHeaders
+from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from recognizer.storage import MAX_MODEL_BYTES
 
 MAX_JSON_BYTES = 64 * 1024
+MAX_WEBSOCKETS = 256
 
 
 class RequestLimits:
@@ -42,3 +44,22 @@ class RequestLimits:
             return message
 
         return await self._app(scope, receive_within_limit, send)
+
+
+class WebSocketLimit:
+    """Middleware. WebSockets stay open, and must leave room for requests such as `/healthz`."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app, self._open = app, 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "websocket":
+            return await self._app(scope, receive, send)
+        if self._open >= MAX_WEBSOCKETS:
+            problem = {"detail": f"{MAX_WEBSOCKETS} WebSockets are open, which is the most"}
+            return await JSONResponse(problem, HTTPStatus.SERVICE_UNAVAILABLE)(scope, receive, send)
+        self._open += 1
+        try:
+            return await self._app(scope, receive, send)
+        finally:
+            self._open -= 1

@@ -11,9 +11,10 @@ from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
 from recognizer.service.errors import ConflictError
-from recognizer.service.state.model_store import ModelInfo, check_name
+from recognizer.service.state.model_store import ModelInfo, bare_name
 from recognizer.service.web.context import Request, RunningDaemon
-from recognizer.storage import SUFFIX, describe
+from recognizer.storage import describe
+from skeleton_drivers.source import encodable
 
 router = APIRouter(tags=["Models"])
 
@@ -55,13 +56,13 @@ def list_models(daemon: RunningDaemon) -> list[ModelInfo]:
 @router.get("/models/{name}", response_class=Response, responses={200: _FILE})
 def download_model(name: str, daemon: RunningDaemon) -> FileResponse:
     path = daemon.models.path(name)
-    return FileResponse(path, media_type=_BINARY, filename=path.name)
+    return FileResponse(path, media_type=_BINARY, filename=encodable(path.name))
 
 
 @router.put("/models/{name}", openapi_extra={"requestBody": {"required": True, **_FILE}})
 async def upload_model(name: str, request: fastapi.Request, daemon: RunningDaemon) -> ModelInfo:
     """Checks and stores the body, a model file. To use it, follow with `PUT /model`."""
-    check_name(name.removesuffix(SUFFIX))
+    bare_name(name)
     try:
         data = await request.body()
     except ClientDisconnect:
@@ -71,7 +72,7 @@ async def upload_model(name: str, request: fastapi.Request, daemon: RunningDaemo
 
 @router.delete("/models/{name}", status_code=HTTPStatus.NO_CONTENT)
 def delete_model(name: str, daemon: RunningDaemon) -> None:
-    if daemon.models.path(name).stem == daemon.engine.model.name:
+    if daemon.models.name(daemon.models.path(name)) == daemon.engine.model.name:
         raise ConflictError(f"{name!r} is the active model; swap to another first")
     daemon.models.delete(name)
 

@@ -7,10 +7,11 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from recognizer.service.addresses import HostPort
+from recognizer.service.web.limits import MAX_WEBSOCKETS
 from skeleton_drivers import InputError
 from skeleton_drivers.security import is_loopback
 
-MAX_CONNECTIONS = 256
+MAX_CONNECTIONS = 2 * MAX_WEBSOCKETS  # uvicorn counts WebSockets, but never refuses one
 _LARGEST_CLIENT_MESSAGE = 4096  # bytes; clients have nothing to say on a WebSocket
 _GRACE_SECONDS = 1
 

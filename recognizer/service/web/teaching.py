@@ -9,6 +9,7 @@ from recognizer.service.teaching.session import Plan, SessionStatus
 from recognizer.service.teaching.takes import Take, TakeWithPoses
 from recognizer.service.teaching.trainer import TrainingStatus
 from recognizer.service.web.context import Request, RunningDaemon
+from skeleton_drivers.source import encodable
 
 router = APIRouter(prefix="/teaching", tags=["Teaching"])
 
@@ -39,7 +40,7 @@ async def get_teaching(daemon: RunningDaemon) -> TeachingStatus:
     """The progress of recording and of training."""
     teaching = daemon.teaching
     return TeachingStatus(
-        folder=str(teaching.takes.folder),
+        folder=encodable(str(teaching.takes.folder)),
         recording=teaching.session.status if teaching.session else None,
         training=teaching.trainer.status if teaching.trainer else None,
     )
