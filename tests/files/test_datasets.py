@@ -123,13 +123,42 @@ def test_both_forms_of_mhad_give_one_movement_but_are_never_mixed(tmp_path):
 
 
 def test_another_matlab_file_or_a_cut_one_is_refused(tmp_path):
-    path = tmp_path / "take.mat"
+    path = tmp_path / "K1_mocap_S04_A06_R01.mat"
     savemat(path, {"joints": np.ones((9, 20, 3))})
     with pytest.raises(InputError, match="frames × 16 × 3"):
         read_recording(path)
     path.write_bytes(path.read_bytes()[:300])
-    with pytest.raises(InputError, match="cannot be read as a MATLAB 5 file"):
+    with pytest.raises(InputError, match="cannot be read as a MATLAB file"):
         read_recording(path)
+
+
+def test_florence_is_one_table_of_many_clips(tmp_path):
+    poses = (TAKE.joints * 1000).reshape(len(TAKE), -1).tolist()
+    rows = [[*clip, *pose] for clip in ([1, 1, 1], [2, 1, 4], [3, 2, 9]) for pose in poses]
+    clips = examples_of(
+        tmp_path, {"Florence_dataset_WorldCoordinates.txt": writers.text(rows, " ")}
+    )
+    assert [(c.label, c.person) for c in clips] == [("wave", "1"), ("clap", "1"), ("bow", "2")]
+    assert clips[2].recording.joints == pytest.approx(TAKE.joints, abs=1e-5)
+    assert clips[2].recording.times[30] == pytest.approx(1)
+
+
+def test_uiprmd_offsets_are_turned_by_the_angles_beside_them(tmp_path):
+    arm, leg = [[2, 0, 0], [15, 0, 0], [27, 0, 0], [24, 0, 0]], [[8, 0, 0], *[[0, -40, 0]] * 2]
+    limbs = [np.multiply(limb, [s, 1, 1]) for limb in (arm, [*leg, [0, 0, 9]]) for s in (1, -1)]
+    spine = [[0, 80, -240], [0, 28, 0], [0, 22, 0], [0, 1, 0], [0, 7, 0], [0, 16, 0]]
+    angles = np.zeros((22, 3))
+    angles[11] = 0, 0, -90  # the right arm goes up
+    positions = tmp_path / "Positions" / "m07_s01_e01_positions.txt"
+    for path, row in (positions, np.vstack([spine, *limbs])), (tmp_path / "Angles" / "a", angles):
+        path.parent.mkdir()
+        path.write_text(writers.text([row.ravel().tolist()] * 3))
+    with pytest.raises(InputError, match=r"m07_s01_e01_angles\.txt beside it"):
+        read_recording(positions)
+    path.rename(path.with_name("m07_s01_e01_angles.txt"))
+    found = read_recording(positions)
+    wrist = found.joints[0, found.layout.joints.index("right_wrist")]
+    assert wrist == pytest.approx([0.17, 0.8 + 0.5 + 0.51, 2.4], abs=1e-5)
 
 
 def test_cmu_is_labelled_by_its_index(tmp_path):

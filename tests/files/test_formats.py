@@ -119,6 +119,13 @@ def test_bvh_angles_turn_in_the_order_of_their_channels(tmp_path):
     assert bone(found, "left_elbow", "left_wrist") == pytest.approx(lower, abs=1e-5)
 
 
+def test_the_bvh_root_moves_from_its_offset(tmp_path):
+    (tmp_path / "a.bvh").write_text(
+        BVH.replace("OFFSET 0 0 0", "OFFSET 0 90 0").replace(".01\n0 0", ".01\n0 5")
+    )
+    assert read_recording(tmp_path / "a.bvh").joints[0, 0, 1] == pytest.approx(0.95)
+
+
 ASF_BONE = "begin\nname {}\ndirection {} 0 0\nlength {}\naxis {} XYZ\n{}\nend\n"
 ASF = (
     "# für Bonn\n:units\nlength 0.5\nangle deg\n:root\norder TX TY TZ RX RY RZ\n:bonedata\n"
@@ -173,9 +180,10 @@ def test_an_amc_file_asks_for_its_skeleton(tmp_path):
         (lambda: BVH.replace("Wrist", "Paw"), "left_wrist"),
         (lambda: BVH.replace("-70", "seventy"), "line 53: expected a number, not 'seventy'"),
         (lambda: BVH[:-5], "cut off"),
-        (lambda: '{"frames": [{"bodies": []}]}', "frame 1.*timestamp_usec"),
+        (lambda: '{"frames": [{"bodies": []}]}', "found no joints"),
+        (lambda: writers.azure_json(movement()).replace('"body_id"', '"id"'), "frame 1.*body_id"),
         (lambda: '{"frames": [', "line 1 column"),
-        (lambda: '{"a":' * 100_000, "offline processor"),
+        (lambda: '{"a":' * 100_000, "nested too deeply"),
         (lambda: writers.ntu(movement())[:5000], r"line \d+: the frame is cut off"),
         (lambda: writers.daily(movement())[:5000], r"frame \d+ is cut off"),
         (lambda: writers.utkinect(movement()) + "nan" + " 1" * 60, "no proper time"),

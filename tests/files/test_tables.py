@@ -112,8 +112,10 @@ BAD = {
     "no z to go with 'head_x'": CLEAN.replace("head_z", "depth"),
     "mean the same": CLEAN.replace("neck_x", "Head X"),
     "left_wrist": CLEAN.replace("left_wrist", "left_paw"),
-    "names no joints that are known": re.sub("[a-z_]+_([xyz])", r"marker_\1", CLEAN),
-    "add a `body` column": lines(HEADER, *(f"{r[:-1]}{last}" for r in ROWS for last in ("", "e1"))),
+    "names no joints that are known": re.sub(r"(\w+)_([xyz])", r"die_\1_\2", CLEAN),
+    "too coarse, with 2 poses": lines(
+        HEADER, *(f"{r[:-1]}{last}" for r in ROWS for last in ("", "e1"))
+    ),
     "--time-unit": with_times(lambda at: at * 140_000, "stamp").replace("head_", "head."),
 }
 
@@ -133,10 +135,10 @@ def kinect(**options):
     [
         (kinect(scale=1 / 0.0254), {"units": "in"}),
         (kinect(axes=(1, 0, 2), scale=np.array([1, -1, 1])), {"axes": "-y,x,z"}),
-        (table(TRUTH, heading=None), {"layout": "standard"}),
         (with_times(lambda at: at // 30), {"rate": 30}),
+        (with_times(lambda at: f"{at // 30},7", "Stamp,BodyID"), {"rate": 30}),
     ],
-    ids=["inches", "x up", "15 joints", "whole seconds"],
+    ids=["inches", "x up", "whole seconds", "whole seconds and an id"],
 )
 def test_what_a_file_leaves_open_is_settled_by_the_option_that_it_names(text, hints, read):
     with pytest.raises(InputError, match="--" + next(iter(hints))):

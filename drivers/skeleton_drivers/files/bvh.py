@@ -79,7 +79,9 @@ def read_bvh(path: Path) -> Rows:
         offset = np.tile(joint.offset, (len(values), 1))
         for at, axis in enumerate("xyz"):
             if f"{axis}position" in joint.channels:
-                offset[:, at] = values[:, joint.channels[f"{axis}position"]]
+                moved = values[:, joint.channels[f"{axis}position"]]
+                # The root moves from its offset. Exporters give other joints' whole positions.
+                offset[:, at] = moved + (joint.offset[at] if joint.parent is None else 0)
         angles = {name[0]: at for name, at in joint.channels.items() if name[1:] == "rotation"}
         turn = rotations("".join(angles), np.radians(values[:, list(angles.values())]))
         if joint.parent is not None:

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 SEPARATORS = "\t;|, "
 LINE = "line"
+NUMBER = re.compile(r"[-+−]?(?:[\d.,'’]{1,32}(?:[eE][-+]?\d+)?|nan|inf)", re.IGNORECASE)
 _MOST_TITLE_LINES = 100
 _GROUPED = r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"  # 1,234 or 1,234.5
 _POINT_GROUPED = r"^[-+]?[1-9]\d{0,2}(\.\d{3})+$"  # 1.234, beside decimal commas

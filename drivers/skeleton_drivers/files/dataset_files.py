@@ -1,27 +1,28 @@
 """The recordings of public data sets, each in its makers' own format."""
 
-import zlib
+from glob import escape
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skeleton_drivers.errors import InputError
+from skeleton_drivers.figure import Figure
+from skeleton_drivers.files.arrays import matlab_variables
+from skeleton_drivers.files.kinematics import rotations
+from skeleton_drivers.files.orders import ACTION3D, KARD, MHAD, UIPRMD
 from skeleton_drivers.files.rows import Rows
 from skeleton_drivers.files.text import number_rows, numbers
-from skeleton_drivers.layouts import AZURE, KINECT1, STANDARD, Layout
+from skeleton_drivers.layouts import AZURE, KINECT1, STANDARD
 
 UTKINECT_IDS_PER_SECOND = 60
 SMARTFALL_NAME = r"S(?P<person>\d\d)A(?P<action>\d\d)T\d\d\.csv"
 
-_MHAD_JOINTS = """pelvis left_hip left_knee left_ankle left_foot right_hip right_knee right_ankle
-    right_foot neck left_shoulder left_elbow left_wrist right_shoulder right_elbow right_wrist"""
-_MHAD = Layout("mhad", tuple(_MHAD_JOINTS.split()))
+MHAD_NAME = r"K\d_(?P<form>mocap|kinect)_S(?P<person>\d\d)_A(?P<action>\d\d)_R\d\d\.mat"
 
-# Where each file has the joints of `STANDARD` or `KINECT1`. CAD-60 names the sides the wrong way.
-_KARD_ORDER = [0, 1, 8, 5, 6, 7, 2, 3, 4, 12, 13, 14, 9, 10, 11]
+# Where CAD-60, which names the sides the wrong way, has the joints of `STANDARD`.
 _CAD60_ORDER = [0, 1, 2, 5, 6, 12, 3, 4, 11, 9, 10, 14, 7, 8, 13]
-_ACTION3D_ORDER = [6, 3, 2, 19, 0, 7, 9, 11, 1, 8, 10, 12, 4, 13, 15, 17, 5, 14, 16, 18]
+_UIPRMD_PARENTS = [0, 1, 2, 3, 4, 2, 6, 7, 8, 2, 10, 11, 12, 0, 14, 15, 16, 0, 18, 19, 20]
 # After the frame number, 11 joints have 10 numbers of orientation before x, y, z and confidence.
 _CAD60_X_COLUMNS = np.array([*range(11, 155, 14), *range(155, 171, 4)])
 _NOBODY = np.zeros((20, 3))
@@ -29,13 +30,18 @@ _NOBODY = np.zeros((20, 3))
 
 def read_kard(path: Path) -> Rows:
     joints = number_rows(path, path.read_bytes(), 15 * 3).reshape(-1, 15, 3)
-    return Rows("KARD", STANDARD, joints[:, _KARD_ORDER], units="mm", axes="-x,y,z")
+    return Rows("KARD", STANDARD, joints[:, KARD.placed[1]], units="mm", axes="-x,y,z")
 
 
 def read_action3d(path: Path) -> Rows:
     joints = number_rows(path, path.read_bytes(), 20 * 4).reshape(-1, 20, 4)
     return Rows(
-        "MSR Action3D", KINECT1, joints[:, _ACTION3D_ORDER, :3], rate=15, units="m", axes="x,y,z"
+        "MSR Action3D",
+        KINECT1,
+        joints[:, ACTION3D.placed[1], :3],
+        rate=ACTION3D.rate,
+        units="m",
+        axes="x,y,z",
     )
 
 
@@ -75,23 +81,35 @@ def read_msrc12(path: Path) -> Rows:
 
 def read_mhad(path: Path) -> Rows:
     """Either form. The depth tracker's has z up, and holds the pelvis at x = y = 0."""
-    from scipy.io import loadmat
-    from scipy.io.matlab import MatReadError
-
-    try:
-        arrays = [value for name, value in loadmat(path).items() if not name.startswith("__")]
-    except (MatReadError, NotImplementedError, OSError, TypeError, ValueError, zlib.error) as error:
-        raise InputError(f"{path} cannot be read as a MATLAB 5 file: {error}") from None
-    shapes = [np.shape(array)[1:] for array in arrays]
-    if shapes != [(len(_MHAD.joints), 3)] or arrays[0].dtype.kind not in "fi":
-        raise InputError(
-            f"{path}: a MATLAB file must hold one array of frames × 16 × 3, as Berkeley MHAD's do; "
-            "save any other recording as CSV"
-        )
-    joints = arrays[0]
+    arrays = list(matlab_variables(path).values())
+    if [array.shape[1:] for array in arrays] != [(len(MHAD.joints), 3)]:
+        raise InputError(f"{path}: expected one array of frames × 16 × 3, as Berkeley MHAD has")
+    (joints,), (layout, _) = arrays, MHAD.placed
     optical = (np.abs(joints[:, 0, :2]) > 1).any()
     form, axes = ("optical", "-x,y,-z") if optical else ("depth", "-y,z,-x")
-    return Rows(f"Berkeley MHAD, {form}", _MHAD, joints, units="mm", axes=axes, maker="studio")
+    return Rows(f"Berkeley MHAD, {form}", layout, joints, units="mm", axes=axes, maker="studio")
+
+
+def read_uiprmd(path: Path) -> Rows:
+    """Each joint is an offset from its parent, to be turned by the angles in a second file."""
+    name = path.name.replace("_positions", "_angles")
+    nearby = [path.with_name(name), *path.resolve().parent.parent.glob(f"[aA]ngles/{escape(name)}")]
+    offsets = number_rows(path, path.read_bytes(), 22 * 3).reshape(-1, 22, 3)
+    layout, places = UIPRMD.placed
+    if Figure(layout, offsets[:, places]).is_body():  # somebody has added them up already
+        return Rows("UI-PRMD", layout, offsets[:, places], maker="studio")
+    if not (second := next((file for file in nearby if file.is_file()), None)):
+        raise InputError(f"{path} holds only the bones; put UI-PRMD's {name} beside it")
+    angles = number_rows(second, second.read_bytes(), 22 * 3).reshape(-1, 22, 3)
+    if len(angles) != len(offsets):
+        raise InputError(f"{path} has {len(offsets)} frames, but {second} has {len(angles)}")
+    turns, joints = rotations("zyx", np.radians(angles[..., ::-1])), offsets.copy()
+    for joint, parent in enumerate(_UIPRMD_PARENTS, 1):
+        joints[:, joint] = joints[:, parent] + np.einsum(
+            "fij,fj->fi", turns[:, parent], offsets[:, joint]
+        )
+        turns[:, joint] = turns[:, parent] @ turns[:, joint]
+    return Rows("UI-PRMD", layout, joints[:, places], units="cm", axes="-x,y,-z")
 
 
 def read_daily(path: Path) -> Rows:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -13,13 +13,14 @@ import numpy as np
 from skeleton_drivers.errors import InputError
 from skeleton_drivers.examples import MAX_LABEL_LENGTH, Example, Span
 from skeleton_drivers.files.dataset_files import (
+    MHAD_NAME,
     SMARTFALL_NAME,
     UTKINECT_IDS_PER_SECOND,
     precog_table,
 )
 from skeleton_drivers.files.formats import read_recording
 from skeleton_drivers.files.hints import Hints
-from skeleton_drivers.files.text import read_text
+from skeleton_drivers.files.text import number_rows, read_text
 from skeleton_drivers.recording import Recording
 
 KARD = """horizontal_arm_wave high_arm_wave two_hand_wave catch_cap high_throw draw_x draw_tick
@@ -32,6 +33,7 @@ DAILY = """drink eat read_book call_on_cellphone write_on_paper use_laptop use_v
     cheer_up sit_still toss_paper play_game lie_down_on_sofa walk play_guitar stand_up sit_down"""
 PRECOG = """right_punch left_punch front_right_kick front_left_kick side_right_kick side_left_kick
     back_fist elbow_strike"""
+FLORENCE = "wave drink answer_phone clap tie_laces sit_down stand_up read_watch bow"
 SMARTFALL = """drink pick_up jacket step_up sweep wash_hands wave walk sit_and_stand fall_backwards
     fall_forwards fall_left fall_right fall_turning"""
 MSRC12 = """lift_arms duck push_right goggles wind_it_up shoot bow throw had_enough change_weapon
@@ -170,6 +172,18 @@ def _cad60(files: _Files, hints: Hints) -> Iterator[Example]:
             yield Example(recording, _words(words), person=person)
 
 
+def _florence(files: _Files, hints: Hints) -> Iterator[Example]:
+    """One table holds every clip. Its rows start with the clip, the person and the class."""
+    path, _ = files[0]
+    whole = read_recording(path, hints)
+    numbers = number_rows(path, path.read_bytes(), 3 + 15 * 3)[:, :3].astype(int)
+    starts = np.flatnonzero(np.diff(numbers[:, 0], prepend=-1)).tolist()
+    for first, end in pairwise([*starts, len(numbers)]):
+        clip, (_, person, action) = whole.part(first, end), numbers[first]
+        clip = replace(clip, times=clip.times - clip.times[0])
+        yield Example(clip, _class_name(path, FLORENCE, action), person=str(person))
+
+
 def _named_clips(files: _Files, hints: Hints) -> Iterator[Example]:
     for path, name in files:
         recording = _main_body(read_recording(path, hints))
@@ -187,9 +201,10 @@ _SETS: dict[str, Callable[[_Files, Hints], Iterator[Example]]] = {
     r"activityLabel\.txt": _cad60,
     r"HDM_(?P<person>[a-z]+)_(?P<action>\w+)_\d+_120\.amc": _named_clips,
     r"S\d{3}C\d{3}P(?P<person>\d{3})R\d{3}(?P<action>A\d{3})\.skeleton": _named_clips,
+    r"Florence_dataset_WorldCoordinates\.txt": _florence,
     SMARTFALL_NAME: partial(_numbered_clips, SMARTFALL),
     r"P\d_\d_(?P<action>\d+)A?_[pP](?P<person>\d+)\.csv": _msrc12,
-    r"K\d_(?P<form>mocap|kinect)_S(?P<person>\d\d)_A(?P<action>\d\d)_R\d\d\.mat": _mhad,
+    MHAD_NAME: _mhad,
     r"(?P<person>\d{2,3})_\d{2,3}\.csv": _cmu,
 }
 _PLACES = ("*", "amc/*", "data*/activity*", "skeleton/S*", "*/skeleton/S*", "*Mocap/K*.mat")

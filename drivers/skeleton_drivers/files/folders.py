@@ -9,14 +9,28 @@ from skeleton_drivers.files.hints import NO_HINTS, Hints
 from skeleton_drivers.files.labels import one_spelling, peopled_recording, read_labels, tidy
 from skeleton_drivers.video import VIDEO_SUFFIXES
 
-_SUFFIXES = (".skel", ".csv", ".tsv", ".txt", ".json", ".skeleton", ".bvh", ".amc")
+_SUFFIXES = (
+    ".skel",
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".json",
+    ".skeleton",
+    ".bvh",
+    ".amc",
+    ".trc",
+    ".jsonl",
+    ".mat",
+    ".npy",
+    ".npz",
+)
 _HIDDEN = (".", "__", "~$")  # how such names start
 _NOT_DATA = ("readme", "license", "licence", "notes")
 
 
 def read_examples(path: str | Path, hints: Hints = NO_HINTS) -> list[Example]:
     """From a labels file, a public data set's folder, or a folder with one subfolder a label."""
-    path = Path(path)
+    path, hints = Path(path), hints.for_several_files()
     if not path.is_dir():
         return read_labels(path, hints)
     if (path / "labels.csv").is_file():

@@ -1,14 +1,17 @@
 """What a user can say about a file or a camera that does not say it itself."""
 
+import logging
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from skeleton_drivers.errors import InputError
 from skeleton_drivers.figure import METRES
 
 PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ticks": 10**7, "ns": 10**9}
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +37,29 @@ class Hints:
     skeleton: Path | None = None
     pose_model: Path | None = None
     field_of_view: float | None = None
+    declined: set[str] | None = field(default=None, compare=False, repr=False)
+
+    def decline(self, path: str | Path, reason: str, *names: str) -> None:
+        """Says that those of the hints `names` that were given do not apply to a file."""
+        for name in names:
+            if getattr(self, name) is None:
+                continue
+            option = f"--{name.replace('_', '-')}"
+            if self.declined is None:
+                raise InputError(f"{option} does not apply to {path}, {reason}. Leave it out")
+            if name not in self.declined:
+                self.declined.add(name)
+                _log.warning("%s is not used for files such as %s, %s", option, path, reason)
+
+    def for_several_files(self) -> "Hints":
+        """A hint may be meant for only some of them, so the others get one warning and no error."""
+        return replace(self, declined=set())
 
     def __post_init__(self) -> None:
+        if self.rate is not None and self.time_unit is not None:
+            raise InputError(
+                "--rate replaces the file's clock, so give it or --time-unit, not both"
+            )
         for option, value, known in (
             ("--units", self.units, METRES),
             ("--time-unit", self.time_unit, PER_SECOND),

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from skeleton_drivers.errors import InputError
@@ -12,23 +13,23 @@ ESSENTIAL = ("left_shoulder", "right_shoulder", "left_wrist", "right_wrist")
 # Our name, then what others call it, best first. A name that two joints could claim goes to the
 # earlier one: "hand" is the wrist where there is no wrist, "shoulder" the clavicle beside an "arm".
 _CENTRE = {
-    "pelvis": "pelvis spinebase hipcenter hipcentre midhip hips hip root",
-    "torso": "torso spinemid spinenavel spinenaval spine abdomen",
+    "pelvis": "pelvis spinebase hipcenter hipcentre midhip chip hips hip waist root",
+    "torso": "torso spinemid spinenavel spinenaval spine midspine abdomen",
     "chest": "chest spinechest",
-    "neck": "neck shouldercenter shouldercentre",
+    "neck": "neck shouldercenter shouldercentre c7",
     "spine_shoulder": "spineshoulder",
-    "head": "head",
+    "head": "head tophead headtop lfhd",
     "nose": "nose",
 }
 _SIDE = {
-    "shoulder": "upperarm uparm arm shldr shoulder",
+    "shoulder": "upperarm uparm arm shldr sjc shoulder sho acromium acromion acr",
     "clavicle": "clavicle collar shoulder",
-    "elbow": "elbow forearm lowerarm lowarm",
-    "wrist": "wrist hand",
-    "hip": "upleg upperleg thigh hip",
-    "knee": "knee lowleg lowerleg shin calf leg",
-    "ankle": "ankle foot",
-    "foot": "foot footindex toebase toe toes ball",
+    "elbow": "elbow forearm lowerarm lowarm ejc elb lel lelbow",
+    "wrist": "wrist wra wristlat faradius lwrist hand",
+    "hip": "upleg upperleg thigh hjc hip asis asi",
+    "knee": "knee lowleg lowerleg shin calf leg kjc kne kneelat lfc",
+    "ankle": "ankle ajc ank anklelat lmal foot",
+    "foot": "foot footindex toebase toe toes bigtoe toetip ball",
     "hand_tip": "handtip",
     "eye_inner": "eyeinner",
     "eye_outer": "eyeouter",
@@ -44,7 +45,10 @@ _SPELLINGS = {joint: others.split() for joint, others in _CENTRE.items()} | {
     for joint, others in _SIDE.items()
 }
 _KNOWN = frozenset(spelling for spellings in _SPELLINGS.values() for spelling in spellings)
-_FILLER = re.compile(r"^.*:|k4abt|bip0*1|joint(?:type|s)?|position|pose?|world|landmarks?")
+_FILLER = re.compile(
+    r"^.*:|k4abt|nui.?skeleton|bip0*1|joint(?:type|s)?|position|location|translation|pose?|world"
+    r"|real|camera(?:space)?(?:point)?|landmarks?|keypoints?|coord(?:inate)?s?|study|3d"
+)
 _UNIT = re.compile(r"[\W_]+(mm|cm|m)\W*$")
 _PART = r"(?P<part>[xyz]|(?:tracking)?state|tracked|conf(?:idence)?(?:level)?|c)"
 _COLUMN_FORMS = (re.compile(rf"(?P<joint>\w+?){_PART}"), re.compile(rf"{_PART}(?P<joint>\w+)"))
@@ -59,11 +63,26 @@ def _snake_case(name: str) -> str:
     return "_".join(re.findall(r"[A-Z]?[a-z]+\d*|[A-Z]+(?![a-z])\d*|\d+", name)).lower()
 
 
+def _bare(name: str) -> str:
+    return squashed(_FILLER.sub("", _UNIT.sub("", name.lower().strip())))
+
+
+@lru_cache(maxsize=4096)
+def is_joint(name: str) -> bool:
+    return _bare(name) in _KNOWN
+
+
+@lru_cache(maxsize=4096)
+def point_part(name: str) -> str | None:
+    """`x`, `y`, `z` or `state`, if `name` means that part of a joint, as `position.X` does."""
+    bare = _bare(name)
+    return bare if bare in ("x", "y", "z") else "state" if re.fullmatch(_PART, bare) else None
+
+
+@lru_cache(maxsize=4096)
 def joint_column(heading: str) -> tuple[str, str, str | None] | None:
     """For a known or numbered joint's column: the joint; `x`, `y`, `z` or `state`; any unit."""
-    heading = heading.lower().strip()
-    unit = _UNIT.search(heading)
-    bare = squashed(_FILLER.sub("", _UNIT.sub("", heading)))
+    unit, bare = _UNIT.search(heading.lower().strip()), _bare(heading)
     for form in _COLUMN_FORMS:
         if not (found := form.fullmatch(bare)):
             continue
@@ -107,8 +126,8 @@ def body_names(path: Path, names: Sequence[str]) -> list[str]:
     return ours
 
 
-def find_layout(joints: Sequence[str]) -> tuple[Layout, list[int]]:
+def find_layout(joints: Sequence[str], name: str = "custom") -> tuple[Layout, list[int]]:
     """The layout with these joints, and where in `joints` each of its own is."""
     known = (layout for layout in LAYOUTS.values() if sorted(layout.joints) == sorted(joints))
-    layout = next(known, None) or Layout("custom", tuple(joints))
+    layout = next(known, None) or Layout(name, tuple(joints))
     return layout, [joints.index(joint) for joint in layout.joints]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from skeleton_drivers.errors import InputError
 from skeleton_drivers.figure import METRES, Figure, turned
 from skeleton_drivers.files.hints import Hints
+from skeleton_drivers.files.people import are_apart, follow
 from skeleton_drivers.files.rows import Rows
 from skeleton_drivers.files.space import find_axes, find_units, is_picture
 from skeleton_drivers.frame import MAX_BODIES
@@ -17,6 +18,7 @@ from skeleton_drivers.recording import Recording
 
 _FARTHEST = 1e9  # in any unit; beyond it a number is a recorder's mark for "missing"
 _STUDIO_DISTANCE = 3.0  # metres in front of the sensor that motion capture does not have
+_MOST_WITHOUT_IDS = 12  # people in a frame; more rows at one time mean a coarse clock
 _MOST_CLASHES = 0.25  # the share of rows that may repeat a time with another pose
 
 
@@ -33,6 +35,7 @@ class Reading:
 
 def assemble(source: str, rows: Rows, hints: Hints) -> Reading:
     path = Path(source)
+    _check_hints(path, rows, hints)
     if not len(rows.joints):
         raise InputError(f"{path} holds no frames")
     joints, present = _without_missing(rows)
@@ -43,8 +46,8 @@ def assemble(source: str, rows: Rows, hints: Hints) -> Reading:
         (hints.units, METRES[hints.units]) if hints.units else find_units(path, rows, figure)
     )
     axes = hints.axes or rows.axes or find_axes(path, rows, figure, metres)
-    ids = np.ones(len(joints), np.uint64) if rows.ids is None else rows.ids
-    seconds, clock = _seconds(rows, hints)
+    ids = _ids(path, rows, joints, present, metres) if rows.ids is None else rows.ids
+    seconds, clock = _seconds(rows, ids, hints)
     _check_times(path, rows, seconds, ids, present)
     times, frames = np.unique(seconds, return_inverse=True)
     kept = _one_row_a_body(path, joints, frames, ids, present)
@@ -60,6 +63,16 @@ def assemble(source: str, rows: Rows, hints: Hints) -> Reading:
     states = None if rows.states is None else rows.states[kept]
     recording = Recording(source, rows.layout, times - times[0], offsets, ids[kept], joints, states)
     return Reading(recording, rows.format, units, axes, clock)
+
+
+def _check_hints(path: Path, rows: Rows, hints: Hints) -> None:
+    if hints.layout not in (rows.order, rows.layout.name):
+        hints.decline(path, "whose format or header already says which joint is which", "layout")
+    if hints.time_unit != rows.time_unit:
+        hints.decline(path, "which has no clock whose unit is open", "time_unit")
+    if rows.layout.name != "asf":
+        hints.decline(path, "which is no AMC file", "skeleton")
+    hints.decline(path, "which is no video", "pose_model", "field_of_view")
 
 
 def _check_is_in_space(path: Path, figure: Figure) -> None:
@@ -83,15 +96,47 @@ def _without_missing(rows: Rows) -> tuple[NDArray[np.float32], NDArray[np.bool_]
     return joints, known[:, np.unique(needed[needed >= 0])].any(axis=1)
 
 
-def _seconds(rows: Rows, hints: Hints) -> tuple[NDArray[np.float64], str]:
+def _ids(
+    path: Path, rows: Rows, joints: NDArray[np.float32], present: NDArray[np.bool_], metres: float
+) -> NDArray[np.uint64]:
+    """For a file with none: one person, unless rows that share a time are in different places."""
+    ids = np.ones(len(joints), np.uint64)
+    stamps = rows.frames if rows.seconds is None else rows.seconds
+    if stamps is None or (np.diff(stamps[present]) != 0).all():
+        return ids
+    frames = np.cumsum(np.diff(stamps[present], prepend=np.nan) != 0)
+    shoulders = [rows.layout.joints.index(f"{side}_shoulder") for side in ("left", "right")]
+    centres = np.nan_to_num(joints[:, shoulders][present].mean(axis=1) * metres)
+    if are_apart(centres, frames):
+        if np.bincount(frames).max() > _MOST_WITHOUT_IDS:
+            raise InputError(
+                f"{path} shows several people, and its clock is too coarse to tell them apart; "
+                "add a `body` column with an id for each"
+            )
+        ids[present] = follow(centres, frames)
+    return ids
+
+
+def _seconds(rows: Rows, ids: NDArray[np.uint64], hints: Hints) -> tuple[NDArray[np.float64], str]:
     if rows.seconds is not None and not hints.rate:
         return rows.seconds, rows.clock
     rate = hints.rate or rows.rate
-    frames = np.arange(len(rows.joints)) if rows.frames is None else rows.frames
-    if rows.frames is None and rows.seconds is not None and rows.ids is not None:
-        frames = np.unique(rows.seconds, return_inverse=True)[1]  # people who share a frame
+    frames = np.arange(len(ids)) if rows.frames is None else rows.frames
+    if rows.seconds is not None and rows.frames is None and len(np.unique(ids)) > 1:
+        frames = _shared_frames(rows.seconds, ids)
     how = "as given" if hints.rate else "assumed; --rate sets another"
     return frames / rate, f"{rate:g} Hz, {how}"
+
+
+def _shared_frames(seconds: NDArray[np.float64], ids: NDArray[np.uint64]) -> NDArray[np.intp]:
+    """People who share a time share a frame, and one who comes again within it starts the next."""
+    import polars as pl
+
+    turn = pl.int_range(pl.len()).over("time", "body")
+    table = pl.DataFrame({"time": seconds, "body": ids}).with_columns(turn=turn)
+    return (
+        table.select(pl.struct("time", "turn").rank("dense")).to_series().to_numpy().astype(np.intp)
+    )
 
 
 def _check_times(
@@ -109,10 +154,8 @@ def _check_times(
     falls = (np.diff(seconds[order]) < 0) & (ids[order[1:]] == ids[order[:-1]])
     if falls.any():
         row, before = min(zip(order[1:][falls], order[:-1][falls], strict=True))
-        where = f"frame {row + 1}" if rows.lines is None else f"line {rows.lines[row]}"
-        raise InputError(
-            f"{path}, {where}: time runs backwards, by {seconds[before] - seconds[row]:.6g} s"
-        )
+        fall = seconds[before] - seconds[row]
+        raise InputError(f"{path}, {rows.where(row)}: time runs backwards, by {fall:.6g} s")
 
 
 def _one_row_a_body(
@@ -127,10 +170,10 @@ def _one_row_a_body(
     order = order[np.lexsort((ids[order], frames[order]))]
     repeats = 1 + np.flatnonzero((np.diff(frames[order]) == 0) & (np.diff(ids[order]) == 0))
     moved = np.abs(joints[order[repeats]] - joints[order[repeats - 1]]) > 0
-    if (clashes := moved.any(axis=(1, 2)).sum()) > max(1, _MOST_CLASHES * len(order)):
+    if moved.any(axis=(1, 2)).sum() > max(1, _MOST_CLASHES * len(order)):
+        usual = np.median(np.unique(frames[order], return_counts=True)[1]) / len(set(ids[order]))
         raise InputError(
-            f"{path}: {clashes} of {len(order)} rows repeat a time with another pose. If they are "
-            "other people, add a `body` column with an id for each; if the clock is too coarse, "
-            "give --rate"
+            f"{path}: its clock is too coarse, with {usual:.3g} poses of a person at most times. "
+            "Give --rate with the frames a second"
         )
     return np.delete(order, repeats)

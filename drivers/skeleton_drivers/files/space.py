@@ -74,20 +74,25 @@ def find_units(path: Path, rows: Rows, figure: Figure) -> tuple[str, float]:
 def _find_up(path: Path, rows: Rows, figure: Figure, metres: float, share: dict[str, float]) -> str:
     y = max("y", "-y", key=share.__getitem__)
     most = max(share, key=share.__getitem__)
-    if share[y] >= 1 - _NEARLY_ALWAYS or most == y:
+    if most == y:
         return y
-    as_mediapipe = "nose" in rows.layout.joints and all(_hips_held_at_zero(figure))
-    as_azure = rows.layout is AZURE and metres == METRES["mm"] and figure.place()[2] > 0
-    if as_mediapipe or (as_azure and most[-1] == "z"):
-        return "-y"  # as both have it; the person is lying down
+    at_origin = all(_hips_held_at_zero(figure))
+    as_mediapipe = "nose" in rows.layout.joints and at_origin
     feet = median(along(figure.middle("ankle"), most)) * metres
     stands_on_floor = abs(feet) < figure.trunk() * metres
-    if rows.maker == "studio" and stands_on_floor:
-        return most
     _, lowest, nearest = (median(at) * metres for at in np.fmin.reduce(figure.poses, axis=1).T)
-    lies_on_floor = abs(lowest) < _ON_THE_FLOOR and not stands_on_floor
-    if most == "z" and nearest < _NEAREST and not lies_on_floor:
-        return most  # z is no sensor's depth, so it is the height, as in ROS and most studios
+    floor_is_y = abs(lowest) < _ON_THE_FLOOR and not at_origin
+    # Where z is no sensor's depth, it may be the height, as in ROS and most studios.
+    z_is_height = most == "z" and nearest < _NEAREST and not as_mediapipe
+    if z_is_height and not floor_is_y and (stands_on_floor or rows.maker != "studio"):
+        return most
+    if share[y] >= 1 - _NEARLY_ALWAYS:
+        return y
+    as_azure = rows.layout is AZURE and metres == METRES["mm"] and nearest > _NEAREST
+    if as_mediapipe or (as_azure and most[-1] == "z"):
+        return "-y"  # as both have it; the person is lying down
+    if stands_on_floor and (z_is_height or rows.maker == "studio"):
+        return most
     x, z = _RIGHT_HANDED_FROM_UP[most]
     raise InputError(
         f"{path}: which way is up is unclear, since the body lies along {most} throughout. Give "
@@ -110,7 +115,8 @@ def find_axes(path: Path, rows: Rows, figure: Figure, metres: float) -> str:
     if rows.maker != "studio" and along(place, ahead[1]) > _NEAREST:
         # A sensor's view. Most trackers cannot tell a back from a front, so one needs evidence.
         x, z = ahead
-        mirrored = median(along(right, x)) < -ALONG and not figure.lead() > _CLEAR_LEAD
+        facing = median(along(right, x))
+        mirrored = facing < 0 and figure.lead() < (_CLEAR_LEAD if facing < -ALONG else -_CLEAR_LEAD)
     else:
         if rows.maker == "studio" or not all(_hips_held_at_zero(figure)) or y != "-y":
             x, z = max(turns, key=lambda turn: np.nansum(along(right, turn[0])))  # to face us

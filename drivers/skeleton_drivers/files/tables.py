@@ -1,6 +1,6 @@
-"""Tables with one row for each body in each frame: our own CSV, and people's recorders'."""
+"""Tables of joints: our own CSV, and those of people's recorders and of data sets."""
 
-import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,89 +9,88 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skeleton_drivers.errors import InputError
-from skeleton_drivers.figure import Figure
-from skeleton_drivers.files.cells import LINE, Cells, opening_lines, split
-from skeleton_drivers.files.clock import clock_seconds, find_time_unit
-from skeleton_drivers.files.columns import (
-    STATE_WORDS,
-    Columns,
-    is_header,
-    named_columns,
-    unnamed_columns,
-)
-from skeleton_drivers.files.hints import PER_SECOND, Hints
+from skeleton_drivers.files.cells import LINE, NUMBER, Cells
+from skeleton_drivers.files.clock import time_heading
+from skeleton_drivers.files.columns import joint_rows_columns, pose_columns
+from skeleton_drivers.files.header import Header, find_header
+from skeleton_drivers.files.hints import Hints
+from skeleton_drivers.files.joint_rows import find_joint_column, gather
+from skeleton_drivers.files.names import joint_column
+from skeleton_drivers.files.orders import Candidate, choose
 from skeleton_drivers.files.rows import Rows
-from skeleton_drivers.frame import TRACKED
+from skeleton_drivers.files.stamps import is_stamp_heading, stamped
+from skeleton_drivers.files.states import tracking_states
+from skeleton_drivers.files.unnamed import FEWEST_NUMBERS, cell_doubts, identify, in_lines, in_rows
 
 if TYPE_CHECKING:
     import polars as pl
 
-_SAMPLE_ROWS = 20
-_FEWEST_NUMBERS = 15 * 3
-_NUMBER = re.compile(r"[-+−]?[\d.,]{1,24}([eE][-+]?\d+)?|nan", re.IGNORECASE)
-_UNITS_ROW = re.compile(r"(?:\W*+(?:[mcuµn]?[ms]|sec|ticks)\b)*+\W*", re.IGNORECASE)
+_OUTER_COLUMNS = 12  # at either end of a row, among which a clock of unknown name is looked for
+_EXACT_DIGITS = 15  # of a whole number that is read as a float
 
 
 def read_table(path: Path, head: str, hints: Hints) -> Rows:
     """`head` is the start of the file."""
-    cells, columns, kind = _understand(path, head, hints)
-    time = columns.time
-    clocked = time is not None and any(":" in "".join(r[time : time + 1]) for r in cells.sample)
-    positions = [at for joint in columns.joints for at in joint]
-    numbers = [*positions, columns.frame, None if clocked else time]
-    words = [*columns.states, columns.body, time if clocked else None]
-    table = cells.read(*([at for at in part if at is not None] for part in (numbers, words)))
-    if table.is_empty():
-        raise InputError(f"{path} holds no frames")
-    _check_full(cells, table, positions + columns.states)
+    header = find_header(path, head)
+    read = {"pose": _named_poses, "joint": _named_joints, "unnamed": _unnamed}[header.shape]
+    return read(header, hints)
 
-    joints = table.select(map(str, positions)).to_numpy().reshape(len(table), -1, 3)
-    rows = Rows(
-        kind,
-        columns.layout,
-        joints,
-        ids=None if columns.body is None else _ids(table, columns.body, cells),
-        states=_states(table, columns.states),
-        units=columns.units,
-        maker="contract" if columns.contract else "sensor",
+
+def _read(cells: Cells, numbers: Sequence[int], words: Iterable[int]) -> "pl.DataFrame":
+    table = cells.read(numbers, [at for at in words if at not in numbers])
+    if table.is_empty():
+        raise InputError(f"{cells.path} holds no frames")
+    return table
+
+
+def _read_with_others(
+    cells: Cells, positions: list[int], words: list[int]
+) -> tuple["pl.DataFrame", list[int]]:
+    """Also gives the other columns that were read, in which time and bodies may be."""
+    headings, taken = cells.headings, {*positions, *words}
+    rest = [at for at, name in enumerate(headings) if at not in taken and not joint_column(name)]
+    others = [at for at in rest if is_stamp_heading(headings[at])]
+    clocks = [at for at in others if time_heading(headings[at])]
+    if not clocks:
+        others = sorted({*others, *rest[:_OUTER_COLUMNS], *rest[-_OUTER_COLUMNS:]})
+    numeric = [at for at in clocks[:1] if _holds_numbers(cells, at)]
+    return _read(cells, positions + numeric, words + others), others
+
+
+def _holds_numbers(cells: Cells, column: int) -> bool:
+    sample = [cell for row in cells.sample for cell in row[column : column + 1] if cell]
+    return 2 * sum(bool(NUMBER.fullmatch("".join(cell.split()))) for cell in sample) >= len(sample)
+
+
+def _rows(
+    header: Header, found: Candidate, table: "pl.DataFrame", others: Iterable[int], hints: Hints
+) -> Rows:
+    """`table` has a row for each pose of `found`."""
+    rows = replace(
+        found.rows(header.format),
+        units=header.units,
+        maker=header.maker,
         lines=table[LINE].to_numpy().astype(np.int64),
     )
-    if columns.guessed and not Figure(rows.layout, joints).is_body():
-        raise InputError(
-            f"{path} does not name its joints, and they make no body in the order of "
-            f"{rows.layout.name}. Give --layout, or a header such as time,head_x,head_y,head_z,..."
-        )
-    return _timed(rows, cells, table, columns, hints)
+    columns = [table[str(at)].alias(header.cells.headings[at]) for at in others]
+    return stamped(header.cells.path, rows, columns, hints, guessing=header.shape == "unnamed")
 
 
-def _understand(path: Path, head: str, hints: Hints) -> tuple[Cells, Columns, str]:
-    lines = head.split("\n" if "\n" in head else "\r")
-    above: dict[str, list[str]] = {}
-    for index, separator, row in opening_lines(lines):
-        named = is_header(row)
-        if not named and sum(bool(_NUMBER.fullmatch(cell)) for cell in row) < _FEWEST_NUMBERS:
-            above[separator] = row
-            continue
-        if not named and len(headings := above.get(separator, [])) >= _FEWEST_NUMBERS:
-            raise InputError(
-                f"{path}: the header names no joints that are known: {headings[1:4]}...; "
-                "expected names such as head_x, HeadX, head.x or HEAD (x)"
-            )
-        first = index + named
-        first += named and bool(_UNITS_ROW.fullmatch("".join(lines[first : first + 1])))
-        sample = [split(line, separator) for line in lines[first : first + _SAMPLE_ROWS]]
-        if named:
-            columns = named_columns(path, row, hints.layout)
-        else:
-            columns = unnamed_columns(path, sample, hints.layout)
-            row = [f"column {at + 1}" for at in range(max(map(len, sample)))]
-        kind = "table" if named else "table without a header"
-        return Cells(path, separator, first + 1, row, sample), columns, kind
-    opening = next((line.strip() for line in lines if line.strip()), "")
-    raise InputError(
-        f"{path} is not a recording in any known format: it starts with {opening[:60]!r}, and a "
-        "table needs a header such as time,head_x,head_y,head_z,..."
-    )
+def _named_poses(header: Header, hints: Hints) -> Rows:
+    cells = header.cells
+    columns = pose_columns(cells.path, cells.headings)
+    parts = list(columns.joints.values())
+    positions = [part[axis] for part in parts for axis in "xyz"]
+    states = [part["state"] for part in parts] if all("state" in part for part in parts) else []
+    table, others = _read_with_others(cells, positions, states)
+    _check_full(cells, table, positions + states)
+    grid = table.select(map(str, positions)).to_numpy().reshape(len(table), -1, 3)
+    found = identify(cells.path, list(columns.joints), grid, hints.layout)
+    maker = "contract" if columns.contract and header.maker == "sensor" else header.maker
+    header = replace(header, units=header.units or columns.units, maker=maker)
+    rows = _rows(header, found, table, others, hints)
+    levels = tracking_states(table.select(map(str, states)))
+    return replace(rows, states=None if levels is None else levels[:, found.places()])
 
 
 def _check_full(cells: Cells, table: "pl.DataFrame", joint_columns: list[int]) -> None:
@@ -107,55 +106,86 @@ def _check_full(cells: Cells, table: "pl.DataFrame", joint_columns: list[int]) -
         )
 
 
-def _ids(table: "pl.DataFrame", column: int, cells: Cells) -> NDArray[np.uint64] | None:
-    """Whole numbers stay exactly as they are; other ids are numbered from 1."""
+def _named_joints(header: Header, hints: Hints) -> Rows:
+    cells = header.cells
+    columns = joint_rows_columns(cells.headings) or {}
+    positions = [columns[axis] for axis in "xyz"]
+    words = [columns[part] for part in ("joint", "state") if part in columns]
+    table, others = _read_with_others(cells, positions, words)
+    joint = columns.get("joint", None)
+    if joint is None:
+        joint = find_joint_column(table, others)
+    return _joint_rows(header, table, positions, joint, columns.get("state"), others, hints)
+
+
+def _matrix(table: "pl.DataFrame", columns: Iterable[int]) -> NDArray[np.float64]:
+    """(rows, columns), with NaN for words."""
     import polars as pl
 
-    text = table[str(column)].str.replace(r"[.,]0*$", "").str.to_lowercase()
-    if cells.headings[column].lower() == "id" and text.is_unique().all():
-        return None  # it counts rows
-    ids = text.cast(pl.UInt64, strict=False)
-    if ids.null_count() > text.null_count():
-        ids = text.rank("dense").cast(pl.UInt64)
-    return ids.fill_null(0).to_numpy()
+    return table.select(map(str, columns)).cast(pl.Float64, strict=False).to_numpy(order="c")
 
 
-def _states(table: "pl.DataFrame", columns: list[int]) -> NDArray[np.uint8] | None:
-    """Only if they are on Microsoft's scale: a confidence from 0 to 1 is something else."""
-    import polars as pl
-
-    if not columns:
-        return None
-    text = table.select(map(str, columns))
-    states = text.cast(pl.UInt8, strict=False)
-    if states.null_count().row(0) != text.null_count().row(0):
-        word = pl.all().str.to_lowercase().str.replace(r"[ _]|[.,]0*$", "")
-        known = STATE_WORDS | {"high": TRACKED} | {str(level): level for level in range(4)}
-        states = text.select(word.replace_strict(known, default=None, return_dtype=pl.UInt8))
-    levels = states.fill_null(0).to_numpy(order="c")
-    return np.minimum(levels, TRACKED) if levels.max() in (TRACKED, TRACKED + 1) else None
-
-
-def _timed(rows: Rows, cells: Cells, table: "pl.DataFrame", columns: Columns, hints: Hints) -> Rows:
-    at = columns.frame if columns.time is None else columns.time
-    if at is None:
-        if rows.ids is None or len(np.unique(rows.ids)) == 1:
-            return rows
-        raise InputError(f"{cells.path} holds several people, so it needs a `time` column")
-    column, heading = table[str(at)], cells.headings[at]
-    numeric = column.dtype.is_numeric()
-    values = column.to_numpy() if numeric else clock_seconds(column)
-    if len(bad := np.flatnonzero(~(np.abs(values) < np.finfo(np.float32).max))):
-        found = column[int(bad[0])]
-        raise InputError(
-            f"{cells.path}, line {table[LINE][int(bad[0])]}: expected a time under {heading!r}, "
-            f"not {'an empty cell' if found is None else repr(found)[:40]}"
+def _joint_rows(
+    header: Header,
+    table: "pl.DataFrame",
+    numbers: list[int],
+    joint: int | None,
+    state: int | None,
+    others: list[int],
+    hints: Hints,
+) -> Rows:
+    """A row for each joint. Three neighbours among the columns `numbers` are its position."""
+    path, matrix = header.cells.path, _matrix(table, numbers)
+    if joint is None:
+        found = choose(path, f"rows of {len(numbers)} numbers", in_lines(matrix), hints.layout)
+        poses, count, _ = found.values.shape
+        if left := len(matrix) - poses * count:
+            raise InputError(
+                f"{path}: a frame has {count} rows, but {left} are left over after {poses} "
+                "frames; the file is cut off or has lost a line"
+            )
+        lines = np.arange(len(matrix)).reshape(poses, count)
+    else:
+        stamps = [table[str(at)].alias(header.cells.headings[at]) for at in others if at != joint]
+        names, lines = gather(path, table[str(joint)], stamps)
+        grid = np.where(lines[..., None] < 0, np.nan, matrix[lines])
+        found = identify(
+            path, names, grid, hints.layout, cell_doubts(matrix) if len(numbers) > 3 else ()
         )
-    values = values - values[0]
-    counts = numeric and (np.median(np.diff(np.unique(values))) == 1 if values.any() else False)
-    if columns.time is None or (counts and columns.guessed and not hints.time_unit):
-        return replace(rows, frames=values)
-    unit = "s"
-    if numeric and not hints.rate:
-        unit = hints.time_unit or find_time_unit(cells.path, heading, values, columns.contract)
-    return replace(rows, seconds=values / PER_SECOND[unit], clock=f"{heading!r}, in {unit}")
+    position = [numbers[at] for at in found.index[1][0]]
+    firsts = table[np.where(lines < 0, len(table), lines).min(axis=1)]
+    rows = _rows(header, found, firsts, (a for a in others if a not in (joint, *position)), hints)
+    levels = None if state is None else tracking_states(table.select(str(state)))
+    if levels is None:
+        return rows
+    return replace(rows, states=(levels[lines, 0] * (lines >= 0))[:, found.places()])
+
+
+def _unnamed(header: Header, hints: Hints) -> Rows:
+    cells = header.cells
+    everything = list(range(len(cells.headings)))
+    long_ids = {
+        at
+        for row in cells.sample
+        for at, cell in enumerate(row)
+        if len(cell) > _EXACT_DIGITS and cell.isdecimal()
+    }
+    numbers = [at for at in everything if at not in long_ids and _holds_numbers(cells, at)]
+    table = _read(cells, numbers, everything)
+    if len(everything) < FEWEST_NUMBERS:
+        joint = find_joint_column(table, everything)
+        return _joint_rows(header, table, everything, joint, None, everything, hints)
+    holds = f"rows of {len(everything)} cells"
+    found = choose(cells.path, holds, in_rows(_matrix(table, everything)), hints.layout)
+    (index,) = found.index
+    _check_full(cells, table, index.ravel().tolist())
+    stride, end = index[1, 0] - index[0, 0], index.max() + 1
+    # The cells between one joint and the next follow the last joint too.
+    after = max(stride - 3, 0) if end + stride - 3 <= len(everything) else 0
+    others = everything[: index.min()] + everything[end + after :]
+    rows = _rows(header, found, table, others, hints)
+    for state in dict.fromkeys((3, stride - 1) if after else ()):
+        columns = index[found.order.placed[1], 0] + state
+        if (states := tracking_states(table.select(map(str, columns)))) is not None:
+            return replace(rows, states=states)
+    return rows
