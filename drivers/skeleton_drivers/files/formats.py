@@ -18,7 +18,6 @@ from skeleton_drivers.video import is_video, open_video
 
 _SKEL = b"\xa6format\xa4skel"
 _OURS = {"units": "m", "axes": "x,y,z", "time_unit": "s"}
-_OF_VIDEOS = "pose_model", "field_of_view"
 
 
 def is_skel(path: str | Path) -> bool:
@@ -34,7 +33,7 @@ def _is_streamed(path: str | Path, hints: Hints) -> bool:
     fixed = [name for name, ours in _OURS.items() if getattr(hints, name) != ours]
     if is_skel(path):
         reason = "a .skel recording, which is already in metres and seconds, with named joints"
-        hints.decline(path, reason, *fixed, "layout", "skeleton", "rate", *_OF_VIDEOS)
+        hints.decline(path, reason, *fixed, "layout", "skeleton", "rate", "field_of_view")
     elif is_video(path):
         hints.decline(path, "which is a video", *fixed, "layout", "skeleton")
     else:

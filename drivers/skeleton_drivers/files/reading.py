@@ -72,7 +72,7 @@ def _check_hints(path: Path, rows: Rows, hints: Hints) -> None:
         hints.decline(path, "which has no clock whose unit is open", "time_unit")
     if rows.layout.name != "asf":
         hints.decline(path, "which is no AMC file", "skeleton")
-    hints.decline(path, "which is no video", "pose_model", "field_of_view")
+    hints.decline(path, "which is no video", "field_of_view")
 
 
 def _check_is_in_space(path: Path, figure: Figure) -> None:
