@@ -1,12 +1,13 @@
 """What the recognizer tells. Times are seconds from the source's first frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 Position = tuple[float, float, float]
 """The torso, in metres in the sensor's frame."""
 
 Reason = Literal["finished", "lost", "swapped", "stopped"]
+Posture = Literal["standing", "sitting", "lying"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,28 +21,37 @@ class _Action:
     start: float
     position: Position
     model: str
+    count: int = field(default=1, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)
 class ActionStart(_Action):
-    """Once for each performance, as early as it is sure."""
+    """Once for each performance, as early as it is sure. `count` numbers the repetitions."""
 
     type: ClassVar[str] = "action.start"
 
 
 @dataclass(frozen=True, slots=True)
 class ActionEnd(_Action):
-    """Once for every `ActionStart`. `joints` are those that moved most, in that order."""
+    """Once for every `ActionStart`.
+
+    Attributes:
+        joints: Those that moved most, in that order.
+        match: From 0 to 1, how like the taught takes it was. None if the model cannot tell.
+        extent: How far it went, where 1 is as far as in the takes. None likewise.
+    """
 
     type: ClassVar[str] = "action.end"
     end: float
     reason: Reason
     joints: tuple[str, ...]
+    match: float | None = None
+    extent: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """Each label's score from 0 to 1 at one moment, and the action under way, if any."""
+    """Each label's score and progress, from 0 to 1, and the action under way, if any."""
 
     type: ClassVar[str] = "label"
     source: str
@@ -50,6 +60,8 @@ class Decision:
     scores: dict[str, float]
     time: float
     model: str
+    progress: dict[str, float] = field(default_factory=dict)
+    posture: Posture | None = None
 
 
 @dataclass(frozen=True, slots=True)

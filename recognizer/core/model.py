@@ -22,14 +22,16 @@ class Outputs:
 
     Attributes:
         scores: From 0 to 1: that the action is under way.
+        progress: From 0 to 1: how far through it the person is. Zeros if the method cannot tell.
     """
 
     scores: Floats
+    progress: Floats
 
     @classmethod
     def blank(cls, labels: int) -> "Outputs":
         """Those of a person who has done nothing yet."""
-        return cls(np.zeros(labels, np.float32))
+        return cls(np.zeros(labels, np.float32), np.zeros(labels, np.float32))
 
 
 class Stream(Protocol):
@@ -40,6 +42,12 @@ class Stream(Protocol):
 
         Returns None where the method makes no decision on this pose. The pose and the outputs
         are borrowed: their owners overwrite them at the next step.
+        """
+
+    def form(self, label: int) -> tuple[float | None, float | None]:
+        """The match and extent of the label's latest performance; asked once, when it ends.
+
+        Either is None where the method cannot tell.
         """
 
 

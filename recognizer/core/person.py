@@ -1,17 +1,29 @@
 """One followed person: their poses go through a model, and their actions come out as events."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from recognizer.core import detector
 from recognizer.core.body import JOINTS, TORSO
 from recognizer.core.compiled import Doubles, Floats
-from recognizer.core.events import ActionEnd, ActionStart, Decision, Event, Position, Reason
+from recognizer.core.events import (
+    ActionEnd,
+    ActionStart,
+    Decision,
+    Event,
+    Position,
+    Posture,
+    Reason,
+)
 from recognizer.core.model import Model, Outputs
 from recognizer.core.track import Track
 
+LONG_PAUSE = 15.0
+"""Seconds between two performances after which the count starts again."""
+
+_UNDER_WAY = detector.RISING, detector.STARTED, detector.OPEN
 _MOST_JOINTS = 3
 _NOTABLE = 0.25  # of the movement of the joint that moves most
 _STILL = 0.05  # m²/s; sensor noise stays below this
@@ -28,9 +40,20 @@ def _most_moved(movement: Doubles, at_least: float = 0.0) -> tuple[str, ...]:
     return tuple(JOINTS[joint] for joint in order if movement[joint] >= level)
 
 
+def _rounded(share: float | None) -> float | None:
+    return None if share is None else round(float(share), 4)
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Person:
-    """A snapshot of somebody in view. `pose` is (15, 3); `joints` are those that move most now."""
+    """A snapshot of somebody in view.
+
+    Attributes:
+        pose: (15, 3).
+        joints: Those that move most now.
+        latest: The label of the action that started last, and `count` is its count; else None, 0.
+        match: Like `extent`, that of the last repetition of `latest` to have ended, if any.
+    """
 
     source: str
     body: int
@@ -39,6 +62,12 @@ class Person:
     scores: dict[str, float]
     pose: Floats
     joints: tuple[str, ...]
+    posture: Posture | None = None
+    progress: dict[str, float] = field(default_factory=dict)
+    latest: str | None = None
+    count: int = 0
+    match: float | None = None
+    extent: float | None = None
 
 
 class PersonState:
@@ -53,6 +82,9 @@ class PersonState:
         self._episodes = detector.initial_state(len(model.labels))
         self._outputs = Outputs.blank(len(model.labels))
         self._open: dict[int, tuple[ActionStart, Doubles]] = {}
+        self._phases = self._episodes["phase"]
+        self._latest: ActionStart | None = None
+        self._repetition: ActionEnd | None = None  # the last of the present count to have ended
 
     def step(
         self, time: float, pose: Floats, track: Track, thresholds: Doubles, events: list[Event]
@@ -63,7 +95,7 @@ class PersonState:
             return False
         self._outputs = outputs
         if detector.detect(time, outputs.scores, thresholds, self._episodes):
-            phases = self._episodes["phase"]
+            phases = self._phases
             for label in np.flatnonzero(phases == detector.ENDED).tolist():
                 events.append(self._end(label, time, track, "finished"))
             for label in np.flatnonzero(phases == detector.STARTED).tolist():
@@ -76,7 +108,13 @@ class PersonState:
 
     def decision(self, time: float) -> Decision:
         return Decision(
-            self.source, self.body, self._label(), self._named_scores(), time, self._model.name
+            self.source,
+            self.body,
+            self._label(),
+            self._named_scores(),
+            time,
+            self._model.name,
+            self._named_progress(),
         )
 
     def snapshot(self, track: Track) -> Person:
@@ -88,6 +126,12 @@ class PersonState:
             self._named_scores(),
             track.pose.copy(),
             _most_moved(track.recent_movement, _STILL),
+            None,
+            self._named_progress(),
+            self._latest.label if self._latest else None,
+            self._latest.count if self._latest else 0,
+            self._repetition.match if self._repetition else None,
+            self._repetition.extent if self._repetition else None,
         )
 
     def _label(self) -> str | None:
@@ -96,26 +140,39 @@ class PersonState:
     def _named_scores(self) -> dict[str, float]:
         return dict(zip(self._model.labels, self._outputs.scores.tolist(), strict=True))
 
+    def _named_progress(self) -> dict[str, float]:
+        named = dict.fromkeys(self._model.labels, 0.0)
+        for label in self._phases.nonzero()[0].tolist():
+            if self._phases.item(label) in _UNDER_WAY:
+                named[self._model.labels[label]] = self._outputs.progress.item(label)
+        return named
+
     def _start(self, label: int, time: float, track: Track) -> ActionStart:
-        episode = self._episodes[label]
+        episode, name, last = self._episodes[label], self._model.labels[label], self._repetition
+        start = round(max(episode["began"].item() - self._model.method.delay, self._since), 6)
+        if last and (last.label != name or start - last.end > LONG_PAUSE):
+            self._repetition = None
         event = ActionStart(
             self.source,
             self.body,
             next(self._actions),
-            self._model.labels[label],
+            name,
             round(episode["peak"].item(), 4),
             time,
-            round(max(episode["began"].item() - self._model.method.delay, self._since), 6),
+            start,
             position_of(track),
             self._model.name,
+            count=self._repetition.count + 1 if self._repetition else 1,
         )
+        self._latest = event
         self._open[label] = event, track.total_movement - track.recent_movement
         return event
 
     def _end(self, label: int, time: float, track: Track, reason: Reason) -> ActionEnd:
         start, moved_before = self._open.pop(label)
         episode = self._episodes[label]
-        return ActionEnd(
+        match, extent = self._stream.form(label)
+        event = ActionEnd(
             self.source,
             self.body,
             start.action,
@@ -128,4 +185,10 @@ class PersonState:
             episode["last"].item(),
             reason,
             _most_moved(track.total_movement - moved_before),
+            _rounded(match),
+            _rounded(extent),
+            count=start.count,
         )
+        if start is self._latest:
+            self._repetition = event
+        return event

@@ -97,6 +97,9 @@ class _Stream:
             decide(self._descriptor, self._features, state, self._outputs)
         return self._outputs
 
+    def form(self, label: int) -> tuple[float | None, float | None]:
+        return None, None
+
 
 def restore(name: str, label_count: int, settings: dict[str, Any], arrays: Arrays) -> Pipeline:
     codes = SparseCodes.restore(arrays)

@@ -50,10 +50,14 @@ class Stamper:
 
 
 def event_of(message: Mapping[str, Any]) -> Event | None:
-    """The event that a decoded message tells of, or None for any other message."""
+    """The event that a decoded message tells of, or None for any other message.
+
+    Fields that an older daemon does not send get their defaults.
+    """
     kind = _CLASSES.get(message["type"])
     if kind is None:
         return None
-    values = (message[name] for name in _FIELDS[kind.type])
-    event: Event = kind(*(tuple(value) if isinstance(value, list) else value for value in values))
+    given = {name: message[name] for name in _FIELDS[kind.type] if name in message}
+    tuples = {name: tuple(value) for name, value in given.items() if isinstance(value, list)}
+    event: Event = kind(**given | tuples)
     return event

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -25,8 +26,8 @@ class Recital:
         self.scores = np.float32(scores)
 
     def stream(self):
-        rows = iter(self.scores)
-        return type("Stream", (), {"step": staticmethod(lambda pose: Outputs(next(rows)))})
+        outputs = (Outputs(row, 0 * row) for row in self.scores)
+        return SimpleNamespace(step=lambda pose: next(outputs), form=lambda label: (None, None))
 
 
 def recited(scores, thresholds=(0.5,), **options):

@@ -13,6 +13,8 @@ from skeleton_drivers import STANDARD, Frame, SkelWriter
 RATE = 30
 WRISTS = {"l": LEFT_WRIST, "r": RIGHT_WRIST}
 RAISED_SCORE = 0.8
+PROGRESS = 0.25
+FORM = 0.75, 1.5
 
 
 class Hands:
@@ -24,7 +26,11 @@ class Hands:
     def step(self, pose):
         if pose[LEFT_WRIST, 2] < pose[HEAD, 2] - 0.3:
             raise ArithmeticError("a bug in a method")
-        return Outputs(np.float32(RAISED_SCORE) * (pose[[*WRISTS.values()], 1] > pose[HEAD, 1]))
+        raised = pose[[*WRISTS.values()], 1] > pose[HEAD, 1]
+        return Outputs(np.float32(RAISED_SCORE) * raised, np.float32([PROGRESS, PROGRESS]))
+
+    def form(self, label):
+        return FORM
 
     def classify(self, poses):
         return np.float32([0.5, 0.5])

@@ -2,6 +2,7 @@ import json
 import logging
 import socket
 import threading
+from dataclasses import fields
 from pathlib import Path
 
 import msgpack
@@ -12,6 +13,7 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from recognizer import Recognizer, save_model, subscribe
+from recognizer.core.person import Person
 from recognizer.service import threads
 from recognizer.service.messages import Stamper, event_of
 from recognizer.service.outputs import event_log, publisher, relay
@@ -132,7 +134,7 @@ def test_the_live_view_shows_each_person_and_costs_nothing_unwatched(serve, pupp
         until(lambda: puppet.play("l") or [p for p in read(client)["people"] if p["label"]])
     (person,) = view["people"]
     assert (view["model"], view["thresholds"]) == ("first", {"left": 0.5, "right": 0.5})
-    assert person.keys() == {"source", "body", "position", "label", "scores", "pose", "joints"}
+    assert person.keys() == {field.name for field in fields(Person)}
     assert (len(person["pose"]), person["pose"][0]) == (15, [0, 0.45, 2])
 
 

@@ -46,6 +46,9 @@ class _Stream:
             np.maximum(scores, probabilities * possible, out=scores)
         return self._outputs
 
+    def form(self, label: int) -> tuple[float | None, float | None]:
+        return None, None
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class PaperMethod:

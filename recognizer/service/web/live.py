@@ -10,7 +10,7 @@ from typing import Literal, TypedDict
 import numpy as np
 from pydantic_core import to_json
 
-from recognizer.core.events import Position
+from recognizer.core.events import Position, Posture
 from recognizer.core.person import Person
 from recognizer.service.engine import BusyError, Engine
 
@@ -29,6 +29,12 @@ class _PersonView(TypedDict):
     scores: dict[str, float]
     pose: list[list[float]]
     joints: tuple[str, ...]
+    posture: Posture | None
+    progress: dict[str, float]
+    latest: str | None
+    count: int
+    match: float | None
+    extent: float | None
 
 
 class _View(TypedDict):
@@ -83,4 +89,10 @@ def _person_view(person: Person) -> _PersonView:
         scores={label: round(score, 3) for label, score in person.scores.items()},
         pose=person.pose.astype(np.float64).round(3).tolist(),
         joints=person.joints,
+        posture=person.posture,
+        progress={label: round(share, 3) for label, share in person.progress.items()},
+        latest=person.latest,
+        count=person.count,
+        match=person.match,
+        extent=person.extent,
     )
