@@ -30,7 +30,7 @@ def converted(frames):
 
 
 @pytest.mark.parametrize("unit", [1, 100, 1000])
-@pytest.mark.parametrize("signs", [(1, 1, 1), (-1, -1, 1), (1, -1, 1), (1, -1, -1)], ids=str)
+@pytest.mark.parametrize("signs", [(1, 1, 1), (-1, -1, 1), (1, -1, -1)], ids=str)
 def test_other_units_and_y_down_are_read_rightly_from_the_first_frame(unit, signs):
     joints, changes = converted(altered(FRAMES, np.multiply(signs, unit)))
     np.testing.assert_allclose(joints, [frame.joints for frame in FRAMES], atol=1e-5)
@@ -55,10 +55,29 @@ def test_somebody_who_lies_down_stays_lying():
     assert np.array_equal(converted(frames)[0], sent)
 
 
-@pytest.mark.parametrize(("scale", "cause"), [(39.37, "not life size"), (0.001, "not life size")])
-def test_a_size_that_leaves_doubt_is_refused(scale, cause):
-    with pytest.raises(InputError, match=cause):
+@pytest.mark.parametrize("scale", [39.37, 0.001])
+def test_a_size_that_leaves_doubt_is_refused(scale):
+    with pytest.raises(InputError, match="not life size"):
         converted(altered(FRAMES, scale))
+
+
+def test_y_down_is_refused_while_it_could_be_a_mirror_image():
+    conventions = Conventions("sender")
+    for frame in altered(FRAMES, (1, -1, 1)):
+        with pytest.raises(InputError, match="y points down"):
+            conventions.convert(frame)
+
+
+def test_once_somebody_has_faced_a_sensor_with_y_down_they_may_turn_their_back():
+    away = altered(FRAMES, (-1, 1, -1), np.float32([0, 0, 5]))
+    truth = [*FRAMES[:5], *away[5:]]
+    joints, _ = converted(altered(truth, (-1000, -1000, 1000)))
+    np.testing.assert_allclose(joints, [frame.joints for frame in truth], atol=1e-5)
+
+
+def test_joints_in_another_order_than_the_layout_says_are_refused():
+    with pytest.raises(InputError, match="do not make a body"):
+        converted([replace(frame, joints=np.roll(frame.joints, 2, axis=1)) for frame in FRAMES])
 
 
 def test_places_in_a_picture_are_refused_with_the_cause_in_the_health():

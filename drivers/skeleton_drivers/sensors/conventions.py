@@ -10,14 +10,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skeleton_drivers.errors import InputError
-from skeleton_drivers.figure import METRES, Figure, turned
+from skeleton_drivers.figure import METRES, TOLERANCE, Figure, along, median, turned
 from skeleton_drivers.files.rows import Rows
 from skeleton_drivers.files.space import find_axes, is_picture
 from skeleton_drivers.frame import Frame
 from skeleton_drivers.layouts import STANDARD, Layout
 
 _SAMPLES, _SAMPLE_SECONDS = 10, 0.5
+_ANY_TRACKER = 2 * TOLERANCE  # trackers distort somebody who lies or is half hidden
+_FACING = 0.3  # the cosine of how far somebody may be turned from the sensor
 _MOSTLY = 0.5
+_GIANT_METRES = 2.0  # a trunk up to this is believed, as it is in a table of our own form
 _NEVER_METRES = 5.0  # a trunk longer than any tracker's glitch
 
 logger = logging.getLogger(__name__)
@@ -81,11 +84,13 @@ class Conventions:
 
     def _judge(self, figure: Figure) -> None:
         body, trunk = figure.is_body(), figure.trunk()
+        if len(self._samples) == _SAMPLES and not (self._up or figure.is_body(_ANY_TRACKER)):
+            raise InputError("the joints do not make a body; check that 'layout' gives their order")
         if not body and trunk < _NEVER_METRES:
             return  # a tracker's first poses of somebody can be anything
         if is_picture(figure):
             raise InputError("the joints are places in a picture; send 3D positions in metres")
-        if not (units := figure.units()) and 1 < trunk < _NEVER_METRES / 2:
+        if not (units := figure.units()) and 1 < trunk < _GIANT_METRES:
             units = "m"
         if not units:
             raise InputError(
@@ -94,11 +99,22 @@ class Conventions:
             )
         shares = figure.shares_upright()
         up = next((way for way in ("y", "-y") if shares[way] > _MOSTLY), self._up)
-        axes = self._reading.axes
+        axes = self._reading.axes if up == self._up else _Reading().axes
+        if up == "-y" != self._up:
+            axes = self._upright(figure, METRES[units])
         self._settled = (units, up) == ("m", "y")
-        if self._settled:
-            axes = _Reading().axes
-        elif up and shares[up] > _MOSTLY and (up != self._up or len(self._samples) < _SAMPLES):
-            rows = Rows("frames", figure.layout, figure.poses)
-            axes = find_axes(Path(self._source), rows, figure, METRES[units])
         self._reading, self._up = _Reading(units, axes), up
+
+    def _upright(self, figure: Figure, metres: float) -> str:
+        """The axes for y down. Only a half turn after which people face the sensor is certain."""
+        axes = find_axes(
+            Path(self._source), Rows("frames", figure.layout, figure.poses), figure, metres
+        )
+        upright = Figure(figure.layout, turned(figure.poses, axes))
+        faces = median(along(upright.right(), "x")) > _FACING and not upright.lead() < 0
+        if np.linalg.det(turned(np.eye(3), axes)) < 0 or not faces:
+            raise InputError(
+                "y points down, and left and right are unclear until somebody faces the sensor; "
+                "send y up, with the right shoulder of somebody who faces it at larger x"
+            )
+        return axes
