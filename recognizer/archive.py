@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from recognizer.core.detector import DEFAULT_SENSITIVITY
-from recognizer.core.events import ActionEnd, ActionStart, BodyEnter, Event
+from recognizer.core.events import ActionEnd, ActionStart, Event
 from recognizer.core.following import EVERYBODY, Following
 from recognizer.core.model import Model
 from recognizer.core.recognizer import Recognizer
 from skeleton_drivers import Frame, InputError
-from skeleton_drivers.files import NO_HINTS, Hints, read_frames, read_recording
+from skeleton_drivers.files import NO_HINTS, Hints, read_recording
+from skeleton_drivers.files.formats import open_frames
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -81,10 +82,33 @@ def events_in(
     return [event for frame in frames for event in recognizer.push(frame)] + recognizer.stop()
 
 
-def _file_events(
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """The actions in one recording.
+
+    Attributes:
+        ids: From each body's number in the events to its id in the recording.
+        started: The Unix time of the first frame, if the recording knows it.
+    """
+
+    events: list[ActionStart | ActionEnd]
+    ids: dict[int, int]
+    started: float | None
+
+
+def _label_file(
     model: Model, sensitivity: float, following: Following, hints: Hints, path: Path
-) -> list[Event]:
-    return events_in(read_frames(path, hints), model, sensitivity, following)
+) -> Labelled:
+    recognizer = Recognizer(model, sensitivity=sensitivity, following=following)
+    frames, started = open_frames(path, hints)
+    events: list[Event] = []
+    ids: dict[int, int] = {}
+    for frame in frames:
+        if new := recognizer.push(frame):
+            events += new
+            ids |= recognizer.body_ids(frame.source)
+    events += recognizer.stop()
+    return Labelled([e for e in events if isinstance(e, ActionStart | ActionEnd)], ids, started)
 
 
 def label_files(
@@ -95,17 +119,18 @@ def label_files(
     following: Following = EVERYBODY,
     hints: Hints = NO_HINTS,
     workers: Workers = ALONE,
-) -> Iterator[list[ActionStart | ActionEnd]]:
+) -> Iterator[Labelled]:
     """Each file's actions. Bodies and actions are numbered through all files, as in a replay."""
-    work = partial(_file_events, model, sensitivity, following, hints)
+    hints = hints.for_files(several=len(files) > 1)
+    work = partial(_label_file, model, sensitivity, following, hints)
     bodies = actions = 0
-    for file, events in zip(files, workers.map(work, _paths(files, workers)), strict=True):
-        yield [
+    for file, found in zip(files, workers.map(work, _paths(files, workers)), strict=True):
+        events = [
             replace(event, source=file, body=bodies + event.body, action=actions + event.action)
-            for event in events
-            if isinstance(event, ActionStart | ActionEnd)
+            for event in found.events
         ]
-        bodies += sum(isinstance(event, BodyEnter) for event in events)
+        yield Labelled(events, {bodies + n: own for n, own in found.ids.items()}, found.started)
+        bodies += len(found.ids)
         actions += sum(isinstance(event, ActionStart) for event in events)
 
 
@@ -117,6 +142,7 @@ def classify_files(
     files: Sequence[str], model: Model, *, hints: Hints = NO_HINTS, workers: Workers = ALONE
 ) -> Iterator[tuple[str, float]]:
     """The label of each whole clip, and the confidence in it."""
+    hints = hints.for_files(several=len(files) > 1)
     return workers.map(partial(_file_class, model, hints), _paths(files, workers))
 
 

@@ -22,6 +22,7 @@ class Recording:
         ids: (rows,) the body that each row belongs to.
         joints: (rows, joints, 3), as in `Frame`.
         states: (rows, joints), as in `Frame`.
+        started: The Unix time at which `times` is 0, if the file tells it.
     """
 
     source: str
@@ -31,6 +32,7 @@ class Recording:
     ids: NDArray[np.uint64]
     joints: NDArray[np.float32]
     states: NDArray[np.uint8] | None = None
+    started: float | None = None
 
     @classmethod
     def of_one_body(

@@ -17,6 +17,7 @@ from skeleton_drivers.wire import MAX_FRAME_BYTES, MAX_LIST, encode_frame, frame
 
 VERSION = 1
 _FORMAT = "skel"
+_LAST_TIME = 2**34  # Unix time; any system can give a date up to this one
 _READ_BYTES = 64 * 1024
 
 
@@ -24,9 +25,16 @@ class SkelWriter:
     """Writes the frames of one source. Each reaches the system at once, so a kill loses none.
 
     `frames` counts those written. Use it as a context manager, or call `close`.
+
+    Args:
+        header: More for the header. Frames that are not live give `started`, the Unix time of the
+            first one, or None if that is not known.
     """
 
-    def __init__(self, path: str | Path, *, overwrite: bool = False) -> None:
+    def __init__(
+        self, path: str | Path, *, overwrite: bool = False, **header: float | None
+    ) -> None:
+        opening = {"format": _FORMAT, "v": VERSION, "created": time.time(), **header}
         self.path = Path(path)
         self.frames = 0
         self._latest = -math.inf
@@ -36,7 +44,7 @@ class SkelWriter:
             raise InputError(f"{path} already exists; choose another name") from None
         self._whole_bytes = 0
         try:
-            self._append(msgpack.packb({"format": _FORMAT, "v": VERSION, "created": time.time()}))
+            self._append(msgpack.packb(opening))
         except OSError:
             if not overwrite:
                 self.path.unlink()
@@ -120,12 +128,20 @@ def read_skel(path: str | Path) -> Iterator[Frame]:
     raise InputError(f"{source}: frame {count + 1}, at byte {offset}, is damaged: {cause}")
 
 
+def skel_started(path: str | Path) -> float | None:
+    """The Unix time of a recording's first frame, if its header tells it."""
+    with Path(path).open("rb") as file:
+        header = _check_header(msgpack.Unpacker(file, max_buffer_size=MAX_FRAME_BYTES), str(path))
+    started = header.get("started", header.get("created"))
+    return started if isinstance(started, float | int) and 0 < started < _LAST_TIME else None
+
+
 def begins_skel(head: bytes) -> bool:
     """Whether a file that begins with `head` is a `.skel` recording."""
     return head[1:].startswith(msgpack.packb("format") + msgpack.packb(_FORMAT))
 
 
-def _check_header(messages: msgpack.Unpacker, source: str) -> None:
+def _check_header(messages: msgpack.Unpacker, source: str) -> dict[str, object]:
     try:
         header = messages.unpack()
     except (ValueError, msgpack.UnpackException):
@@ -135,6 +151,7 @@ def _check_header(messages: msgpack.Unpacker, source: str) -> None:
     if (version := header.get("v")) != VERSION:
         found = version if type(version) is int else "unknown"
         raise InputError(f"{source}: .skel version {found}; this release reads version {VERSION}")
+    return header
 
 
 def _is_blank_from(file: BinaryIO, offset: int) -> bool:

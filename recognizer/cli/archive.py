@@ -2,23 +2,47 @@
 
 import csv
 import sys
-from collections.abc import Iterable
-from typing import Annotated
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from recognizer.cli import options
+from recognizer.cli.destination import Kind, check_destination
 from recognizer.cli.files import with_hints
 from recognizer.cli.output import print_json, print_message, printable, progress_bar
-from recognizer.core.events import ActionEnd, Event
+from recognizer.core.events import ActionEnd
 from recognizer.service.messages import Stamper
-from skeleton_drivers import InputError
-from skeleton_drivers.files import NO_HINTS, Hints
+from skeleton_drivers import InputError, Span
+from skeleton_drivers.files import NO_HINTS, Hints, elan
+from skeleton_drivers.files.clock import local_time
+from skeleton_drivers.files.spreadsheets import id_cell, text_cell
 from skeleton_models import DEFAULT
+
+if TYPE_CHECKING:
+    from recognizer.archive import Labelled
 
 Files = Annotated[list[str], typer.Argument(metavar="FILE...", help="Recordings in any format.")]
 
-_COLUMNS = "source", "body", "label", "start", "end", "duration", "confidence", "reason"
+
+def _clock(end: ActionEnd, found: "Labelled") -> str:
+    return "" if found.started is None else local_time(found.started + end.start)
+
+
+# The columns of `--csv`. Those that a labels file has keep their meaning there.
+_COLUMNS: dict[str, Callable[[ActionEnd, "Labelled"], object]] = {
+    "source": lambda end, _: text_cell(end.source),
+    "body": lambda end, _: end.body,
+    "label": lambda end, _: text_cell(end.label),
+    "start": lambda end, _: f"{end.start:.3f}",
+    "end": lambda end, _: f"{end.end:.3f}",
+    "duration": lambda end, _: f"{end.end - end.start:.3f}",
+    "confidence": lambda end, _: end.confidence,
+    "reason": lambda end, _: end.reason,
+    "clock": _clock,
+    "body_id": lambda end, found: id_cell(found.ids[end.body]),
+}
 
 
 @with_hints
@@ -29,6 +53,10 @@ def label(
     as_csv: Annotated[
         bool, typer.Option("--csv", help="Print a row for each action, for a spreadsheet.")
     ] = False,
+    eaf: Annotated[
+        Path | None, typer.Option(metavar="OUT.eaf", help="Also write an ELAN file of the actions.")
+    ] = None,
+    overwrite: options.Overwrite = False,
     sensitivity: options.Sensitivity = 0.5,
     zone: options.ZoneText = None,
     single_person: options.SinglePerson = False,
@@ -43,6 +71,10 @@ def label(
 
     if json and as_csv:
         raise InputError("give either --json or --csv, not both")
+    if eaf:
+        if len(files) > 1 or eaf.suffix.lower() != elan.SUFFIX:
+            raise InputError("--eaf takes a name that ends in .eaf, and one recording at a time")
+        check_destination(eaf, Kind.ELAN, files, overwrite=overwrite)
     labelled = label_files(
         files,
         load_model(model),
@@ -51,37 +83,24 @@ def label(
         hints=hints,
         workers=Workers(jobs, cluster),
     )
-    stamper = Stamper()
+    stamper, table = Stamper(), csv.writer(sys.stdout, lineterminator="\n")
     if as_csv:
-        print(",".join(_COLUMNS))
+        table.writerow(_COLUMNS)
     with progress_bar(shown=not sys.stdout.isatty()) as progress:
-        for done, events in enumerate(labelled, 1):
+        for done, found in enumerate(labelled, 1):
             progress("Labelling", done / len(files))
+            ends = [event for event in found.events if isinstance(event, ActionEnd)]
+            if eaf:
+                spans = [(found.ids[e.body], Span(e.label, e.start, e.end)) for e in ends]
+                elan.write_elan(eaf, Path(files[0]), spans)
             if as_csv:
-                _print_rows(events)
+                table.writerows([cell(end, found) for cell in _COLUMNS.values()] for end in ends)
                 continue
-            for event in events:
-                print_message(stamper.message(event).fields, json)
-
-
-def _print_rows(events: Iterable[Event]) -> None:
-    csv.writer(sys.stdout, lineterminator="\n").writerows(
-        (
-            _as_text(end.source),
-            end.body,
-            _as_text(end.label),
-            *(f"{seconds:.3f}" for seconds in (end.start, end.end, end.end - end.start)),
-            end.confidence,
-            end.reason,
-        )
-        for end in events
-        if isinstance(end, ActionEnd)
-    )
-
-
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+            for event in found.events:
+                message, own = stamper.message(event).fields, found.ids[event.body]
+                if not json and own != event.body:
+                    message = {**message, "body": f"{event.body} (id {own})"}
+                print_message(message, json)
 
 
 @with_hints

@@ -63,6 +63,7 @@ def serve(
     from skeleton_drivers.opening import is_live, open_source
 
     settings = options.settings(trial=False, inputs=sources)
+    hints = hints.for_files(several=len(sources) > 1)
     opened: list[Source] = []
     for name in sources:
         source = open_source(name, hints=hints, security=settings.security)
@@ -99,6 +100,7 @@ def replay(
         wait_for_subscriber=wait_for_subscriber,
         until_played=True,
     )
+    hints = hints.for_files(several=len(files) > 1)
     playlist = Playlist(files, speed=pace, loop=loop, hints=hints)
     _run([playlist], settings, options, printing=True)
 

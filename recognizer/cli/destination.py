@@ -22,6 +22,7 @@ class Kind(StrEnum):
     RECORDING = "a .skel recording"
     TABLE = "a table of joints"
     LABELS = "a labels file"
+    ELAN = "an ELAN file"
     MODEL = "a model"
     EVENT_LOG = "an event log"
     PICTURE = "a picture"
@@ -32,6 +33,7 @@ _SIGNATURES = {
     Kind.MODEL: rb'(?s:.{8})\{"',
     Kind.EVENT_LOG: rb'(.*\n)?\{"v": \d+, "type": |\{"[^}\n]*\Z',  # or one line, cut by a crash
     Kind.PICTURE: rb"\x89PNG|%PDF|(<\?xml[^>]*>\s*)?<(!doctype )?svg",
+    Kind.ELAN: rb"(?s:.*)<ANNOTATION_DOCUMENT",
     Kind.PAGE: rb"\s*<(!doctype )?html",
     Kind.TABLE: rb".*\w_[xyz]\b",
 }

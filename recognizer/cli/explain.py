@@ -51,6 +51,7 @@ def explain(
     from recognizer.storage import write_whole
     from skeleton_drivers.files import read_recording
 
+    hints = hints.for_files(several=len(files) > 1)
     explanations = [explanation(read_recording(file, hints), top, segment) for file in files]
     write_whole(output, picture(explanations, kind))
     for file, explained in zip(files, explanations, strict=True):

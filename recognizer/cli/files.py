@@ -22,7 +22,7 @@ _HINTS = {
     "axes": (str, "X,Y,Z", "The file's axes that point right, up and away, such as x,z,-y."),
     "rate": (float, "HZ", "Frames a second, in place of the file's clock."),
     "time_unit": (str, "UNIT", "Of the time column: s, ms, us, ticks or ns."),
-    "layout": (str, "NAME", "Of unnamed joints: kinect1, kinect2, azure, mediapipe, nite..."),
+    "layout": (str, "NAME", "Of unnamed joints: kinect2, azure, mediapipe, coco, h36m..."),
     "skeleton": (Path, "FILE", "The ASF file that an AMC file moves."),
 }
 _VIDEO_HINTS = {
@@ -58,6 +58,8 @@ def _recording_lines(summary: "Summary") -> Iterator[tuple[str, object]]:
     yield "units", summary.units
     yield "axes", summary.axes
     yield "clock", summary.clock
+    if summary.started:
+        yield "started", summary.started
     rate = f", {summary.rate:g} Hz" if summary.rate else ""
     yield "frames", f"{summary.frames} in {summary.seconds:.2f} s{rate}"
     yield "empty", f"{summary.empty_frames} frames show nobody"
@@ -88,6 +90,7 @@ def inspect(
     from skeleton_drivers.files.formats import understand
     from skeleton_drivers.files.summary import summarise
 
+    hints = hints.for_files(several=len(files) > 1)
     for file in files:
         if _is_model(file):
             from recognizer.storage import describe, load_model
@@ -122,7 +125,8 @@ def convert(
     hints: Hints = NO_HINTS,
 ) -> None:
     """Writes a recording as .csv or .skel: in metres, upright, with the standard joint names."""
-    from skeleton_drivers.files import read_frames, read_recording, write_csv
+    from skeleton_drivers.files import read_recording, write_csv
+    from skeleton_drivers.files.formats import open_frames
     from skeleton_drivers.files.writing import write_skel
 
     suffix = output.suffix.lower()
@@ -135,7 +139,7 @@ def convert(
         write_csv(output, recording)
         frames = len(recording)
     else:
-        frames = write_skel(output, read_frames(file, hints))
+        frames = write_skel(output, *open_frames(file, hints))
     if json:
         print_json({"source": file, "output": str(output), "frames": frames})
     else:

@@ -148,6 +148,11 @@ class Recognizer:
                     body.track.update(body.seen, pose, standard_sources(STANDARD))
         return events
 
+    def body_ids(self, source: str) -> dict[int, int]:
+        """For each person whom `source` shows now, from their number in events to its own id."""
+        bodies = self._sources[source].bodies if source in self._sources else {}
+        return {body.person.body: key for key, body in bodies.items() if body.person}
+
     def people(self) -> list[Person]:
         """Everybody who is followed now."""
         return [

@@ -85,6 +85,11 @@ def dated_time(text: str) -> float | None:
         return None
 
 
+def local_time(unix: float) -> str:
+    """As ISO 8601, in this computer's time zone."""
+    return datetime.fromtimestamp(round(unix, 3)).astimezone().isoformat(timespec="milliseconds")
+
+
 def clock_seconds(text: "pl.Series") -> NDArray[np.float64]:
     """Seconds for times such as `14:03:07.25`, with or without a date; NaN for anything else."""
     import polars as pl

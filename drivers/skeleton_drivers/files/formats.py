@@ -13,9 +13,13 @@ from skeleton_drivers.files.readers import read_rows
 from skeleton_drivers.files.reading import Reading, assemble
 from skeleton_drivers.frame import Frame
 from skeleton_drivers.recording import Recording
-from skeleton_drivers.skel import read_skel
+from skeleton_drivers.skel import read_skel, skel_started
 from skeleton_drivers.video import is_video, open_video
 
+RECORDING_SUFFIXES = (
+    *(".skel", ".csv", ".tsv", ".txt", ".json", ".jsonl", ".skeleton", ".bvh", ".amc", ".trc"),
+    *(".mat", ".npy", ".npz"),
+)
 _SKEL = b"\xa6format\xa4skel"
 _OURS = {"units": "m", "axes": "x,y,z", "time_unit": "s"}
 
@@ -53,7 +57,8 @@ def understand(path: str | Path, hints: Hints = NO_HINTS) -> Reading:
     if not frames:
         raise InputError(f"{path} holds no frames")
     recording = Recording.of_frames(frames)
-    recording = replace(recording, times=recording.times - recording.times[0])
+    times = recording.times - recording.times[0]
+    recording = replace(recording, times=times, started=skel_started(path))
     return Reading(recording, ".skel", "m", "x,y,z", "the file's own")
 
 
@@ -62,8 +67,16 @@ def read_recording(path: str | Path, hints: Hints = NO_HINTS) -> Recording:
     return understand(path, hints).recording
 
 
+def open_frames(path: str | Path, hints: Hints = NO_HINTS) -> tuple[Iterator[Frame], float | None]:
+    """As `read_frames`, with the Unix time of the first frame if the file tells it."""
+    if not _is_streamed(path, hints):
+        recording = read_recording(path, hints)
+        return iter(recording), recording.started
+    if is_skel(path):
+        return read_skel(path), skel_started(path)
+    return iter(open_video(path, hints)), None
+
+
 def read_frames(path: str | Path, hints: Hints = NO_HINTS) -> Iterator[Frame]:
     """The frames of a recording. Only a `.skel` file or a video is read as they are asked for."""
-    if not _is_streamed(path, hints):
-        return iter(read_recording(path, hints))
-    return read_skel(path) if is_skel(path) else iter(open_video(path, hints))
+    return open_frames(path, hints)[0]

@@ -27,6 +27,7 @@ class Hints:
         skeleton: The ASF file that an AMC file moves.
         pose_model: The MediaPipe `.task` file that finds people in a video or a camera's pictures.
         field_of_view: Of the lens that took them, in degrees across their longer side.
+        declined: The hints that have been warned of; None if one that does not apply is an error.
     """
 
     units: str | None = None
@@ -51,9 +52,9 @@ class Hints:
                 self.declined.add(name)
                 _log.warning("%s is not used for files such as %s, %s", option, path, reason)
 
-    def for_several_files(self) -> "Hints":
-        """A hint may be meant for only some of them, so the others get one warning and no error."""
-        return replace(self, declined=set())
+    def for_files(self, *, several: bool) -> "Hints":
+        """Among several, a hint may be meant for only some, so the others get just a warning."""
+        return replace(self, declined=set() if several else None)
 
     def __post_init__(self) -> None:
         if self.rate is not None and self.time_unit is not None:

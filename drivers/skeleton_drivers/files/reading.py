@@ -19,6 +19,7 @@ from skeleton_drivers.recording import Recording
 _FARTHEST = 1e9  # in any unit; beyond it a number is a recorder's mark for "missing"
 _STUDIO_DISTANCE = 3.0  # metres in front of the sensor that motion capture does not have
 _MOST_WITHOUT_IDS = 12  # people in a frame; more rows at one time mean a coarse clock
+_CLOCK_SLACK = 2.0  # seconds, over a whole recording
 _MOST_CLASHES = 0.25  # the share of rows that may repeat a time with another pose
 
 
@@ -61,7 +62,8 @@ def assemble(source: str, rows: Rows, hints: Hints) -> Reading:
         x, _, z = turned(figure.place(), axes) * metres
         joints += np.nan_to_num([-x, 0, _STUDIO_DISTANCE - z])
     states = None if rows.states is None else rows.states[kept]
-    recording = Recording(source, rows.layout, times - times[0], offsets, ids[kept], joints, states)
+    started, times = _started(rows, times), times - times[0]
+    recording = Recording(source, rows.layout, times, offsets, ids[kept], joints, states, started)
     return Reading(recording, rows.format, units, axes, clock)
 
 
@@ -126,6 +128,14 @@ def _seconds(rows: Rows, ids: NDArray[np.uint64], hints: Hints) -> tuple[NDArray
         frames = _shared_frames(rows.seconds, ids)
     how = "as given" if hints.rate else "assumed; --rate sets another"
     return frames / rate, f"{rate:g} Hz, {how}"
+
+
+def _started(rows: Rows, times: NDArray[np.float64]) -> float | None:
+    """The Unix time of the first frame, unless a given rate disagrees with the file's clock."""
+    if rows.started is None or rows.seconds is None:
+        return None
+    agrees = abs(np.ptp(rows.seconds) - (times[-1] - times[0])) < _CLOCK_SLACK
+    return rows.started + float(rows.seconds.min()) if agrees else None
 
 
 def _shared_frames(seconds: NDArray[np.float64], ids: NDArray[np.uint64]) -> NDArray[np.intp]:

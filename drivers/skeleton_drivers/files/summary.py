@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skeleton_drivers.figure import Figure, to_standard
+from skeleton_drivers.files.clock import local_time
 from skeleton_drivers.files.reading import Reading
 from skeleton_drivers.layouts import STANDARD
 from skeleton_drivers.recording import Recording
@@ -37,6 +38,7 @@ class Summary:
     """Times are in seconds from the first frame.
 
     Attributes:
+        started: The date and time of the first frame, if the file tells it.
         rate: Frames a second, from the usual step between them.
         lacking: The standard joints that no frame has.
         missing: The share of the standard joints' positions that are unknown.
@@ -50,6 +52,7 @@ class Summary:
     units: str
     axes: str
     clock: str
+    started: str | None
     frames: int
     seconds: float
     rate: float | None
@@ -91,6 +94,7 @@ def summarise(reading: Reading) -> Summary:
         reading.units,
         reading.axes,
         reading.clock,
+        None if recording.started is None else local_time(recording.started),
         frames=len(recording),
         seconds=round(float(recording.times[-1]), 3),
         rate=round(1 / step, 1) or None,

@@ -2,7 +2,6 @@
 
 import csv
 import os
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,8 +10,8 @@ import numpy as np
 from skeleton_drivers.drafts import replacing
 from skeleton_drivers.examples import BACKGROUND, Example
 from skeleton_drivers.figure import to_standard
-from skeleton_drivers.files.labels import FORMULA_START
 from skeleton_drivers.files.names import our_names
+from skeleton_drivers.files.spreadsheets import id_cell, text_cell
 from skeleton_drivers.frame import Frame
 from skeleton_drivers.layouts import STANDARD
 from skeleton_drivers.recording import Recording
@@ -39,9 +38,9 @@ def write_csv(path: str | Path, recording: Recording) -> None:
         table.write_csv(file)
 
 
-def write_skel(path: Path, frames: Iterable[Frame]) -> int:
-    """Returns how many frames there were."""
-    with replacing(path) as draft, SkelWriter(draft, overwrite=True) as writer:
+def write_skel(path: Path, frames: Iterable[Frame], started: float | None = None) -> int:
+    """Returns how many frames there were. `started` is the Unix time of the first."""
+    with replacing(path) as draft, SkelWriter(draft, overwrite=True, started=started) as writer:
         for frame in frames:
             writer.write(frame)
     return writer.frames
@@ -49,13 +48,14 @@ def write_skel(path: Path, frames: Iterable[Frame]) -> int:
 
 def write_labels(path: str | Path, examples: Iterable[Example]) -> None:
     """A labels file for `examples`, whose recordings are the files that their `source` names."""
-    path = Path(path)
+    path, examples = Path(path), list(examples)
+    with_bodies = any(example.body is not None for example in examples)
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
-        writer.writerow(["file", "label", "start", "end", "person"])
+        writer.writerow(["file", "label", "start", "end", "person"] + ["body"] * with_bodies)
         for example in examples:
             name = Path(os.path.relpath(example.recording.source, path.parent)).as_posix()
             spans = [(span.label, str(span.start), str(span.end)) for span in example.spans]
+            body = ["" if example.body is None else id_cell(example.body)] * with_bodies
             for span in spans or [(example.label or BACKGROUND, "", "")]:
-                cells = name, *span, example.person or ""
-                writer.writerow(re.sub(f"^{FORMULA_START}", "'", cell) for cell in cells)
+                writer.writerow(map(text_cell, (name, *span, example.person or "", *body)))
