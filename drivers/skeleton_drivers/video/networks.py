@@ -11,6 +11,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import flatbuffers
@@ -20,20 +21,24 @@ from ai_edge_litert.schema_py_generated import ModelT
 from numpy.typing import NDArray
 
 from skeleton_drivers.errors import InputError
-from skeleton_drivers.video.landmarks import BUST, LANDMARKS
+from skeleton_drivers.video.landmarks import BUST, LANDMARKS, TRUNK
 from skeleton_drivers.video.regions import Picture, Points, Region
+
+SURE = 0.6
+"""Bedding and shadows can pass for a person, but seldom with this much confidence."""
 
 _DETECTOR, _LANDMARKER = "pose_detector.tflite", "pose_landmarks_detector.tflite"
 _LARGEST_NETWORK = 2**27  # bytes; the heavy bundle's is a fifth of this
 _DETECTOR_SIDE, _LANDMARKER_SIDE, _HEAT_MAP_SIDE = 224, 256, 64
 _POINTS = 39  # the landmarks, the two points that give the next region, and four unused
 _HEAT_MAP_WINDOW = np.arange(-3, 4)
-_LEAST_CHANCE = 0.5  # for a detection, a person's presence, and a peak in a heat map
+_LEAST_CHANCE = 0.5  # for a person's presence, and for a peak in a heat map
+_LEAST_DETECTION = 0.3  # low, since the landmark network checks each
 _STDERR, _STDERR_LOCK = 2, threading.Lock()
 _SAME_FACE = 0.6  # of a face's width: detections nearer than this are of one person
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, eq=False)
 class Pose:
     """One person in one picture.
 
@@ -51,7 +56,13 @@ class Pose:
     alignment: Points
     confidence: float
 
-    @property
+    @cached_property
+    def centre(self) -> Points:
+        """Of the trunk, in pixels."""
+        centre: Points = self.pixels[TRUNK].mean(axis=0)
+        return centre
+
+    @cached_property
     def region(self) -> Region:
         return Region.around(*self.alignment)
 
@@ -153,7 +164,7 @@ class PoseNetworks:
         """A region for each person whose head is in `window`, the likeliest first."""
         guesses, logits = self._detector(picture, window)
         chances = _sigmoid(logits[:, 0])
-        likely = chances > _LEAST_CHANCE
+        likely = chances > _LEAST_DETECTION
         chances = chances[likely]
         # A guess is a face's centre, its size, the hips, the top of the circle, and two more.
         points = guesses[likely].reshape(-1, 6, 2) / _DETECTOR_SIDE

@@ -63,11 +63,12 @@ def _resample(
                 for colour in range(3):
                     out[row, column, colour] = darkest
                 continue
-            left, top = int(x), int(y)
+            left, top = np.uint32(x), np.uint32(y)  # unsigned, so that indexing needs no check
+            right, bottom = np.uint32(left + 1), np.uint32(top + 1)
             across, down = np.float32(x - left), np.float32(y - top)
             for colour in range(3):
                 upper = np.float32(picture[top, left, colour])
-                lower = np.float32(picture[top + 1, left, colour])
-                upper += across * (np.float32(picture[top, left + 1, colour]) - upper)
-                lower += across * (np.float32(picture[top + 1, left + 1, colour]) - lower)
+                lower = np.float32(picture[bottom, left, colour])
+                upper += across * (np.float32(picture[top, right, colour]) - upper)
+                lower += across * (np.float32(picture[bottom, right, colour]) - lower)
                 out[row, column, colour] = darkest + gain * (upper + down * (lower - upper))

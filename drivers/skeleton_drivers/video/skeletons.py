@@ -7,18 +7,23 @@ from skeleton_drivers.frame import Frame
 from skeleton_drivers.layouts import MEDIAPIPE
 from skeleton_drivers.video import FIELD_OF_VIEW
 from skeleton_drivers.video.landmarks import LANDMARKS
-from skeleton_drivers.video.networks import PoseNetworks
+from skeleton_drivers.video.networks import Pose, PoseNetworks
 from skeleton_drivers.video.placement import Placement
 from skeleton_drivers.video.regions import Picture
 from skeleton_drivers.video.tracking import Tracker
 
 
 class SkeletonTracker:
-    """Makes a `Frame` of each picture of one camera or video."""
+    """Makes a `Frame` of each picture of one camera or video.
+
+    Attributes:
+        poses: The people of the latest picture, by id, as the networks saw them.
+    """
 
     def __init__(
         self, networks: PoseNetworks, field_of_view: float | None = None, source: str = ""
     ) -> None:
+        self.poses: dict[int, Pose] = {}
         self._tracker = Tracker(networks)
         self._field_of_view = field_of_view or FIELD_OF_VIEW
         self._source = source
@@ -26,7 +31,7 @@ class SkeletonTracker:
 
     def frame(self, time: float, picture: Picture) -> Frame:
         """`time` is in seconds, and must rise."""
-        poses = self._tracker.track(time, picture)
+        poses = self.poses = self._tracker.track(time, picture)
         recent = {
             body: (seen, placement)
             for body, (seen, placement) in self._placements.items()

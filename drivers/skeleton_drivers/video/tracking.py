@@ -2,95 +2,28 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import count, product
 
 import numpy as np
 
-from skeleton_drivers.video.landmarks import FACE, LIMBS, TRUNK, in_picture
-from skeleton_drivers.video.networks import Pose, PoseNetworks
-from skeleton_drivers.video.regions import Picture, Points, Region
-from skeleton_drivers.video.smoothing import OneEuroFilter
+from skeleton_drivers.video.covering import box_around, covered_up
+from skeleton_drivers.video.landmarks import FACE, TRUNK, in_picture
+from skeleton_drivers.video.networks import SURE, Pose, PoseNetworks
+from skeleton_drivers.video.regions import Picture, Region
+from skeleton_drivers.video.track import Track, colours_of
 
 MAX_PEOPLE = 4
 
-# Bedding and shadows can pass for a person, but seldom with this much confidence. A track sums
-# its confidence above it as evidence, and ends if that runs out before it is established.
-_SURE = 0.6
-_REPORTED, _ESTABLISHED = 0.15, 1.0
 
-_SEARCH_INTERVAL = 0.25  # seconds between searches for newcomers, while somebody is followed
-_MEMORY = 3.0  # seconds for which the id of a person who is out of sight is kept
-_RETRY = 1.0  # seconds for which such a person is looked for where they should be
-_COASTING = 1.0  # seconds for which they are taken to keep their speed
-_VELOCITY_TIME, _COLOUR_TIME = 0.3, 1.0  # time constants of the running means, in seconds
+_SEARCH_ROUND = 1.2  # seconds in which every window is searched, while nobody is missing
+_CANDIDATES = 2  # detections that are looked at in one search
+_RECHECK = 1.0  # seconds before a detection in the same place is looked at again
+_RETRY = 1.0  # seconds for which a missing person is looked for where they should be
 
-# Distances are in body sizes: the side of a region, which is about 1.5 times a person's height.
-_SAME_BODY = 0.06  # two poses that are nearer than this, on average, are of one person
+# Distances are in sides of a region.
+_SAME_BODY = 0.06  # two heads or trunks that are nearer than this are of one person
 _SAME_REGION = 0.1  # the landmark network finds the same person in regions as near as this
 _NEAR = 0.3  # a person who is nearer than this to another may be partly hidden
-_REACH, _REACH_RATE = 0.3, 0.4  # how far a person may be from their forecast: at once, a second
-_COLOUR_WEIGHT = 4.0  # a change from black to white counts as this many times the whole reach
-_OTHER_COLOURS = 0.2  # of that change: more means another person, once the track is in doubt
-
-_ALONG = np.linspace(0.2, 0.8, 5)[:, None, None]
-
-
-class Track:
-    """One person: where they were last seen, how they move, and the colours of their clothes."""
-
-    def __init__(self, time: float, pose: Pose, colours: Points) -> None:
-        self.body: int | None = None  # the id, once there is evidence enough to report the person
-        self.time = self._sure_time = time
-        self.pose = pose
-        self.colours = colours
-        self.evidence = pose.confidence - _SURE
-        self._velocity = np.zeros(2)
-        self._alignment_filter = OneEuroFilter(min_cutoff=0.05, beta=20)
-        self._region = Region.around(*self._alignment_filter(time, pose.alignment))
-
-    def is_alive(self, time: float) -> bool:
-        memory = _SEARCH_INTERVAL if self.body is None else _MEMORY
-        return self.evidence >= 0 and time - self.time <= memory
-
-    def forecast(self, time: float) -> Region:
-        """Where the person should be, if they have kept their speed."""
-        x, y = self._travel(time) + np.array([self._region.x, self._region.y])
-        return replace(self._region, x=x, y=y)
-
-    def cost(self, time: float, pose: Pose, colours: Points) -> float:
-        """How unlikely it is that `pose` is this person's. Infinite if it cannot be."""
-        unseen = time - self.time
-        size = max(self._region.side, pose.region.side)
-        strayed = math.dist(_centre(pose), _centre(self.pose) + self._travel(time)) / size
-        strayed /= _REACH + _REACH_RATE * unseen
-        changes = np.abs(colours - self.colours).mean(axis=1)
-        compared = changes[~np.isnan(changes)]
-        change = float(compared.mean()) if len(compared) else 0.0
-        if strayed > 1 or (time - self._sure_time > _RETRY and change > _OTHER_COLOURS):
-            return math.inf
-        return strayed + _COLOUR_WEIGHT * change
-
-    def update(self, time: float, pose: Pose, colours: Points, alone: bool) -> None:
-        """Colours and speed are learnt only from a person who is `alone`, and so in full view."""
-        elapsed = time - self.time
-        if alone:
-            velocity = (_centre(pose) - _centre(self.pose)) / elapsed
-            self._velocity -= math.expm1(-elapsed / _VELOCITY_TIME) * (velocity - self._velocity)
-        if alone and pose.confidence >= _SURE:
-            known = np.where(np.isnan(self.colours), colours, self.colours)
-            change = np.nan_to_num(colours - known)
-            self.colours = known - math.expm1(-elapsed / _COLOUR_TIME) * change
-        if pose.confidence >= _SURE:
-            self._sure_time = time
-        if self.evidence < _ESTABLISHED:
-            self.evidence += pose.confidence - _SURE
-        self.time, self.pose = time, pose
-        alignment = self._alignment_filter(time, pose.alignment, pose.region.side)
-        self._region = Region.around(*alignment)
-
-    def _travel(self, time: float) -> Points:
-        return self._velocity * min(time - self.time, _COASTING)
 
 
 class Tracker:
@@ -101,14 +34,15 @@ class Tracker:
         self._tracks: list[Track] = []
         self._bodies = count(1)
         self._searches = count()
+        self._checked: dict[Region, float] = {}  # recent detections, and when each was looked at
         self._time = self._searched = -math.inf
 
     def track(self, time: float, picture: Picture) -> dict[int, Pose]:
         """Each person in `picture`, by id. `time` is in seconds, and must rise."""
         self._tracks = [track for track in self._tracks if track.is_alive(time)]
         poses: list[Pose] = []
-        for region in self._regions(time, picture, poses):
-            pose = self._networks.locate(picture, region)
+        for shown, region in self._looks(time, picture, poses):
+            pose = self._networks.locate(shown, region)
             if pose is not None and in_picture(pose.pixels[TRUNK], picture).any():
                 _add(pose, poses)
             if len(poses) == MAX_PEOPLE:
@@ -117,31 +51,51 @@ class Tracker:
         self._assign(time, picture, poses)
         seen = [track for track in self._tracks if track.time == time]
         for track in seen:
-            if track.body is None and track.evidence >= _REPORTED:
+            if track.body is None and track.is_credible:
                 track.body = next(self._bodies)
         return {track.body: track.pose for track in seen if track.body is not None}
 
-    def _regions(self, time: float, picture: Picture, found: list[Pose]) -> Iterator[Region]:
-        """Where to look. The caller adds to `found` between one region and the next."""
+    def _looks(
+        self, time: float, picture: Picture, found: list[Pose]
+    ) -> Iterator[tuple[Picture, Region]]:
+        """Where to look. The caller adds to `found` between one look and the next."""
         followed = [track for track in self._tracks if track.time == self._time]
         for track in followed:
-            yield track.forecast(time)
-        if len(found) < max(1, len(followed)) or time - self._searched >= _SEARCH_INTERVAL:
-            self._searched = time
-            windows = _windows(picture)
-            window = windows[next(self._searches) % len(windows)]
-            for region in self._networks.detect(picture, window)[: 2 * MAX_PEOPLE]:
-                if not any(_covers(pose, region) for pose in found):
-                    yield region
+            others = [other.pose for other in followed if other is not track]
+            yield covered_up(others, picture, track.pose), track.forecast(time)
+        missing = len(found) < max(1, len(self._tracks))
+        if missing:
+            self._checked.clear()
+        if missing or time - self._searched >= _SEARCH_ROUND / len(_windows(picture)):
+            yield from self._search(time, picture, found)
         for track in self._tracks:
             if track not in followed and time - track.time <= _RETRY:
                 region = track.forecast(time)
-                if not any(_covers(pose, region) for pose in found):
-                    yield region
+                if _is_elsewhere(region, [pose.region for pose in found]):
+                    yield covered_up(found, picture), region
+
+    def _search(
+        self, time: float, picture: Picture, found: list[Pose]
+    ) -> Iterator[tuple[Picture, Region]]:
+        """Runs the detector on the next window, and again for as long as that finds somebody."""
+        self._searched = time
+        self._checked = {region: at for region, at in self._checked.items() if time - at < _RECHECK}
+        windows = _windows(picture)
+        if self._time > -math.inf:  # the first picture gets them all
+            windows = [windows[next(self._searches) % len(windows)]]
+        for window in windows:
+            known = -1
+            while (sure := sum(pose.confidence >= SURE for pose in found)) > known:
+                known, shown = sure, covered_up(found, picture)
+                for region in self._networks.detect(shown, window)[:_CANDIDATES]:
+                    taken = [pose.region for pose in found if pose.confidence >= SURE]
+                    if _is_elsewhere(region, [*taken, *self._checked]):
+                        self._checked[region] = time
+                        yield shown, region
 
     def _assign(self, time: float, picture: Picture, poses: list[Pose]) -> None:
         """Gives each pose to a track, the likeliest pair first, or starts a track for it."""
-        colours = [_colours(picture, pose) for pose in poses]
+        colours = [colours_of(picture, pose) for pose in poses]
         costs = {
             (track, index): track.cost(time, poses[index], colours[index])
             for track, index in product(self._tracks, range(len(poses)))
@@ -154,12 +108,12 @@ class Tracker:
                 alone = all(_apart(pose.region, other) > _NEAR for other in others)
                 track.update(time, pose, colours[index], alone)
         for index, pose in unclaimed.items():
-            if pose.confidence >= _SURE:
+            if pose.confidence >= SURE:
                 self._tracks.append(Track(time, pose, colours[index]))
 
 
 def _windows(picture: Picture) -> list[Region]:
-    """The whole picture, in turn with each of the squares that cover it and show people larger."""
+    """The whole picture, and overlapping squares that cover it and show people larger."""
     height, width = picture.shape[:2]
     short, long = sorted((height, width))
     whole = Region(width / 2, height / 2, long)
@@ -168,21 +122,15 @@ def _windows(picture: Picture) -> list[Region]:
         Region(along, short / 2, short) if width > height else Region(short / 2, along, short)
         for along in centres.tolist()
     ]
-    return [window for square in squares for window in (whole, square)]
-
-
-def _centre(pose: Pose) -> Points:
-    centre: Points = pose.pixels[TRUNK].mean(axis=0)
-    return centre
+    return [whole, *squares]
 
 
 def _apart(one: Region, other: Region) -> float:
     return math.hypot(one.x - other.x, one.y - other.y) / max(one.side, other.side)
 
 
-def _covers(pose: Pose, region: Region) -> bool:
-    """Whether looking in `region` would only find the person of `pose` again."""
-    return pose.confidence >= _SURE and _apart(pose.region, region) < _SAME_REGION
+def _is_elsewhere(region: Region, others: list[Region]) -> bool:
+    return all(_apart(region, other) > _SAME_REGION for other in others)
 
 
 def _add(pose: Pose, found: list[Pose]) -> None:
@@ -193,22 +141,14 @@ def _add(pose: Pose, found: list[Pose]) -> None:
 
 def _same(one: Pose, other: Pose) -> bool:
     size = max(one.region.side, other.region.side)
-    if min(one.confidence, other.confidence) < _SURE:  # its landmarks may be anywhere on the body
-        return math.dist(_centre(one), _centre(other)) < _NEAR * size
+    weaker, stronger = sorted((one, other), key=lambda pose: pose.confidence)
+    if weaker.confidence < SURE:  # it may be a misreading of any part of the other's body
+        rows, columns = box_around(stronger)
+        x, y = weaker.centre
+        if rows.start <= y < rows.stop and columns.start <= x < columns.stop:
+            return True
     return any(
         math.dist(one.pixels[part].mean(axis=0), other.pixels[part].mean(axis=0))
         < _SAME_BODY * size
         for part in (FACE, TRUNK)
     )
-
-
-def _colours(picture: Picture, pose: Pose) -> Points:
-    """(parts, 3) from 0 to 1: the mean colour of each of `LIMBS`, or NaN if it is out of view."""
-    starts, ends = pose.pixels[LIMBS[..., 0]], pose.pixels[LIMBS[..., 1]]
-    points = starts + _ALONG[..., None] * (ends - starts)  # (along, parts, lines, 2)
-    seen = in_picture(points, picture)
-    columns, rows = np.moveaxis(np.where(seen[..., None], points, 0).astype(np.intp), -1, 0)
-    sums = (picture[rows, columns] * seen[..., None]).sum(axis=(0, 2))
-    counts = seen.sum(axis=(0, 2))[:, None]
-    colours: Points = sums / np.where(counts, 255.0 * counts, np.nan)
-    return colours
