@@ -30,9 +30,9 @@ def test_times_are_the_videos_own_from_its_first_picture(tmp_path, suffix):
 
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".ts"])
 def test_starting_anywhere_gives_the_same_times(tmp_path, suffix):
-    path = write_video(tmp_path / f"a{suffix}", noise(45))
+    path = write_video(tmp_path / f"a{suffix}", noise(240))
     times = times_of(path)
-    for index in 1, 10, 27, 44:
+    for index in 1, 160, 203, 239:
         assert times_of(path, times[index]) == times[index:]
 
 

@@ -42,7 +42,7 @@ def test_it_is_a_source_like_any_other(webcam, promise):
 
 
 def test_the_daemon_delivers_events_to_a_plain_subscriber(camera, webcam, tmp_path):
-    camera.graph = "movie=s3_adl_18.mp4,trim=end=3,realtime"
+    camera.graph = "movie=s3_adl_18.mp4,trim=end=3,realtime"  # and again at each reconnection
     with closing(rig.Threaded([webcam], tmp_path, model="everyday")) as daemon:
         event = daemon.subscribed("action/sit_down/").next("action.start")
         assert event["source"] == daemon.source()["source"] == "Webcam:2"

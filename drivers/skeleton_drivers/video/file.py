@@ -14,6 +14,7 @@ from skeleton_drivers.video.pictures import PictureConverter
 from skeleton_drivers.video.regions import Picture
 
 _TOLERANCE = 1.0  # seconds by which a sound video's clock may fall back, or its end come early
+_LONGEST_GROUP = 10.0  # seconds between key frames; with no index, a seek may land after one
 _DIGITS = 6  # times are whole microseconds
 _USUAL_RATE = 30  # Hz, for a stream that states none
 
@@ -70,8 +71,10 @@ class VideoFile:
         origin, latest = None, -math.inf
         if start and not self._rate and self._stream.start_time is not None:
             origin = self._stream.start_time * self._tick
-            with suppress(av.FFmpegError):  # without an index, it is decoded from its beginning
-                self._container.seek(int((origin + start) / self._tick), stream=self._stream)
+        if origin is not None and start > _LONGEST_GROUP:
+            with suppress(av.FFmpegError):  # if it cannot seek, it is decoded from its beginning
+                earlier = origin + start - _LONGEST_GROUP
+                self._container.seek(int(earlier / self._tick), stream=self._stream)
         for index, frame in enumerate(self._decode()):
             stamp = index * self._period if self._rate or frame.time is None else frame.time
             if origin is None:

@@ -1,7 +1,7 @@
 """One person, as the tracker remembers them from picture to picture."""
 
 import math
-from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
@@ -11,20 +11,22 @@ from skeleton_drivers.video.regions import Picture, Points, Region
 from skeleton_drivers.video.smoothing import OneEuroFilter
 
 # A track sums its poses' confidence above `SURE` as evidence. Once established, it stops counting.
-_DISPROVED, _REPORTED, _ESTABLISHED = -0.15, 0.15, 1.0
+_DISPROVED, _REPORTED, _ESTABLISHED = -0.15, 0.15, 0.5
 
 _MEMORY = 3.0  # seconds for which the id of a person who is out of sight is kept
 _SHORT_MEMORY = 0.3  # the same, with little evidence that it was a person
-_DOUBT = 1.0  # seconds without a confident pose after which colours must agree
+_UNBROKEN, _DOUBT = 1.0, 5.0  # colours must agree after this long without a pose, or a sure one
 _COASTING = 1.0  # seconds for which a person who is out of sight is taken to keep their speed
 _VELOCITY_TIME, _COLOUR_TIME = 0.3, 1.0  # time constants of the running means, in seconds
 
 # Distances are in sides of a region, which is about 1.5 times a person's height.
 _REACH, _REACH_RATE = 0.3, 0.4  # how far a person may be from their forecast: at once, a second
 _MOST_RESIZING = 1.4  # a doubtful pose that is this many times larger or smaller is a misreading
+_MOST_DRIFT = 1.15  # doubtful poses may make the region this many times larger or smaller
 _COLOUR_WEIGHT = 4.0  # a change from black to white counts as this many times the whole reach
 _OTHER_COLOURS = 0.2  # of that change: more means another person, once the track is in doubt
 
+_GUESSED_ANGLES = math.pi / 2, -math.pi / 2, 0.0
 _ALONG = np.linspace(0.2, 0.8, 5)[:, None, None]
 
 
@@ -37,7 +39,9 @@ class Track:
         self.pose = pose
         self._colours = colours
         self._evidence = pose.confidence - SURE
+        self._side = pose.region.side  # of the latest confident pose
         self._velocity = np.zeros(2)
+        self._guesses = cycle(_GUESSED_ANGLES)
         self._alignment_filter = OneEuroFilter(min_cutoff=0.05, beta=20)
         self._region = Region.around(*self._alignment_filter(time, pose.alignment))
 
@@ -52,7 +56,12 @@ class Track:
     def forecast(self, time: float) -> Region:
         """Where the person should be, if they have kept their speed."""
         x, y = self._travel(time) + np.array([self._region.x, self._region.y])
-        return replace(self._region, x=x, y=y)
+        side = min(max(self._region.side, self._side / _MOST_DRIFT), self._side * _MOST_DRIFT)
+        return Region(x, y, side, self._region.angle)
+
+    def guess(self) -> Region:
+        """Where a missing person was last seen, at another angle each time: they may be lying."""
+        return Region(self._region.x, self._region.y, self._side, next(self._guesses))
 
     def cost(self, time: float, pose: Pose, colours: Points) -> float:
         """How unlikely it is that `pose` is this person's. Infinite if it cannot be."""
@@ -63,10 +72,11 @@ class Track:
         changes = np.abs(colours - self._colours).mean(axis=1)
         compared = changes[~np.isnan(changes)]
         change = float(compared.mean()) if len(compared) else 0.0
-        resized = size / min(self._region.side, pose.region.side)
+        resized = max(self._side, pose.region.side) / min(self._side, pose.region.side)
         if pose.confidence < SURE and resized > _MOST_RESIZING:
             return math.inf
-        if strayed > 1 or (time - self._sure_time > _DOUBT and change > _OTHER_COLOURS):
+        in_doubt = unseen > _UNBROKEN or time - self._sure_time > _DOUBT
+        if strayed > 1 or (change > _OTHER_COLOURS and in_doubt):
             return math.inf
         return strayed + _COLOUR_WEIGHT * change
 
@@ -81,7 +91,7 @@ class Track:
             change = np.nan_to_num(colours - known)
             self._colours = known - math.expm1(-elapsed / _COLOUR_TIME) * change
         if pose.confidence >= SURE:
-            self._sure_time = time
+            self._sure_time, self._side = time, pose.region.side
         if self._evidence < _ESTABLISHED:
             self._evidence += pose.confidence - SURE
         self.time, self.pose = time, pose

@@ -69,9 +69,13 @@ class Tracker:
         if missing or time - self._searched >= _SEARCH_ROUND / len(_windows(picture)):
             yield from self._search(time, picture, found)
         for track in self._tracks:
+            regions = [track.guess()] if track.body and missing else []
             if track not in followed and time - track.time <= _RETRY:
-                region = track.forecast(time)
-                if _is_elsewhere(region, [pose.region for pose in found]):
+                regions.insert(0, track.forecast(time))
+            for region in regions:
+                if len(found) < len(self._tracks) and _is_elsewhere(
+                    region, [pose.region for pose in found]
+                ):
                     yield covered_up(found, picture), region
 
     def _search(
