@@ -7,7 +7,7 @@ RUN python -m venv --without-pip /opt/recognizer \
 
 FROM python:3.13-slim
 RUN useradd --uid 10001 recognizer \
-    && install -d -o recognizer /var/cache/recognizer /var/lib/recognizer /var/lib/recognizer-keys
+    && install -d -o recognizer /var/cache/recognizer /var/lib/recognizer /var/lib/recognizer-keys /var/lib/recognizer-client-keys
 COPY --from=build /opt/recognizer /opt/recognizer
 COPY scripts/kernels.py /opt/recognizer/
 # Numba reads only a cache that it could write to, and compiles again on another kind of CPU.

@@ -10,7 +10,7 @@ x-service: &service
 
 x-client: &client
   <<: *service
-  volumes: ["keys:/var/lib/recognizer-keys:ro"]
+  volumes: ["client-keys:/var/lib/recognizer-client-keys:ro"]
   healthcheck: {disable: true}
   depends_on:
     daemon: {condition: service_healthy}
@@ -19,8 +19,11 @@ services:
   keys:
     <<: *service
     entrypoint: [sh, -c]
-    command: ["test -e /var/lib/recognizer-keys/server.key || recognizer keys /var/lib/recognizer-keys"]
-    volumes: ["keys:/var/lib/recognizer-keys"]
+    command:
+      - >-
+        cd /var/lib/recognizer-keys && (test -e server.key || recognizer keys .)
+        && cp server.key client.key_secret /var/lib/recognizer-client-keys
+    volumes: ["keys:/var/lib/recognizer-keys", "client-keys:/var/lib/recognizer-client-keys"]
     healthcheck: {disable: true}
 
   daemon:
@@ -38,12 +41,13 @@ services:
 
   sender:
     <<: *client
-    command: forward simulated --to tcp://daemon:5555 --keys /var/lib/recognizer-keys
+    command: forward simulated --to tcp://daemon:5555 --keys /var/lib/recognizer-client-keys
 
   subscriber:
     <<: *client
-    command: listen tcp://daemon:5556 --keys /var/lib/recognizer-keys
+    command: listen tcp://daemon:5556 --keys /var/lib/recognizer-client-keys
 
 volumes:
   keys:
+  client-keys:
   data:

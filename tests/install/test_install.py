@@ -224,6 +224,8 @@ def test_the_commands_of_the_image_run_as_a_user_who_cannot_write_to_it(install,
         subprocess.run(
             services["keys"]["entrypoint"] + services["keys"]["command"], check=True, **user
         )
+    given = {path.name for path in (root / "var/lib/recognizer-client-keys").iterdir()}
+    assert given == {"server.key", "client.key_secret"}
     probe = json.loads(re.search(r"HEALTHCHECK .*\n *CMD (.*)", image)[1])
     assert subprocess.run(probe, capture_output=True, **user).returncode == 1
     with ExitStack() as stack:
