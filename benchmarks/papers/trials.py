@@ -14,7 +14,7 @@ from benchmarks.common import examples, trains
 from recognizer.core.compiled import Floats
 from recognizer.methods.papers.settings import PaperSettings
 from recognizer.training.methods.papers.clips import fit_clips
-from recognizer.training.training_set import takes_of
+from recognizer.training.sequences import sequences_of
 
 _COLOURS = 48
 
@@ -29,8 +29,8 @@ class Clip:
 @cache
 def clips(name: str, rate: float) -> list[Clip]:
     """Label by label. A stream's actions are cut out of it."""
-    takes = [take for example in examples(name) for take in takes_of(example, rate)]
-    found = [Clip(t.poses[t.within(s)], s.label, t.person) for t in takes for s in t.spans]
+    sequences = sequences_of(examples(name), rate)
+    found = [Clip(q.poses[q.within(s)], s.label, q.person) for q in sequences for s in q.spans]
     return sorted(found, key=lambda clip: clip.label)
 
 
