@@ -5,11 +5,12 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.papers import live, ofli, qi
+from benchmarks.papers import live, mhad, ofli, qi
 
 PARTS = {
     "qi": qi.report,
     "ofli": ofli.report,
+    "mhad": lambda _: mhad.report(),
     "streams": lambda _: live.streams(),
 }
 

@@ -82,12 +82,14 @@ def defaults():
         yield f"`{method}`", chosen, *(f"{figure:.1f}" for figure in figures)
 
 
-def trial(method, name, sweep, series, value, runs):
-    """One point of Figure 5 or 6, with the paper's variance as the measure."""
+def point(method, sweep, series, value):
+    """The settings of a point of Figure 5 or 6, with the paper's variance as the measure."""
     given = {sweep: value / 1000 if sweep == "segment" else value, "measure": "variance"}
-    settings = kinds.SETTINGS[method](
-        **given, **{"clustering" if method == "hmw" else "top": series}
-    )
+    return kinds.SETTINGS[method](**given, **{"clustering" if method == "hmw" else "top": series})
+
+
+def trial(method, name, sweep, series, value, runs):
+    settings = point(method, sweep, series, value)
     return both(settings, *split(name, settings.rate), runs if method == "hmw" else 1)
 
 
@@ -101,9 +103,9 @@ def swept(method, name, sweep, axes):
         axes.plot(values, figures[:, 0], ":", color=line.get_color())
     axes.set(title=f"{method}, {name}", xlabel=sweep if sweep == "segments" else "window, ms")
     for column in range(len(CLASSIFIERS)):
-        line, point = np.unravel_index(grid[..., column].argmax(), grid.shape[:2])
-        best = trial(method, name, sweep, lines[line], values[point], RUNS)[column]
-        yield f"{best:.1f} ({lines[line]}/{values[point]})"
+        line, place = np.unravel_index(grid[..., column].argmax(), grid.shape[:2])
+        best = trial(method, name, sweep, lines[line], values[place], RUNS)[column]
+        yield f"{best:.1f} ({lines[line]}/{values[place]})"
 
 
 def table_1(sweep, path):

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from benchmarks.papers import mhad, trials
 from recognizer.archive import events_in
 from recognizer.core.tracklets import whole_clip
 from recognizer.methods.papers.settings import SETTINGS
@@ -79,6 +80,14 @@ def test_a_label_that_another_always_covers_is_still_learned():
     model = train([covered], method="smij")
     assert model.method.live.least_movement.min() > 0.05
     assert "kick" in {event.label for event in events_in(take.recording, model)}
+
+
+@pytest.mark.usefixtures("data")
+def test_smij_recognises_nine_in_ten_clips_of_its_own_papers_test_people():
+    settings = SETTINGS["smij-paper"]()
+    training, test = mhad.split(settings.rate)
+    assert (len(training), len(test)) == (384, 275)
+    assert trials.accuracy(trials.confusion(settings, training, test)) >= 90
 
 
 def test_the_manual_names_every_setting_and_its_example_runs():
