@@ -1,10 +1,16 @@
 """What every source of frames offers, and what some offer besides."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol, runtime_checkable
 
 from skeleton_drivers.frame import Frame
+
+
+def gist(detail: str) -> str:
+    """Without its numbers, since a report in which only those have changed is no news."""
+    return re.sub(r"[-\d.]+", "", detail)
 
 
 def encodable(text: str) -> str:

@@ -1,6 +1,5 @@
 """Commands that take a source's frames elsewhere: to a file, or to another machine."""
 
-import re
 import sys
 import threading
 from collections.abc import Iterable, Iterator
@@ -18,6 +17,7 @@ from skeleton_drivers import Frame, InputError, Replay, SkelWriter, Source, open
 from skeleton_drivers.files import NO_HINTS, Hints
 from skeleton_drivers.opening import is_live
 from skeleton_drivers.skel import new_skel
+from skeleton_drivers.source import gist
 
 _REPORT_SECONDS = 0.5
 _QUIET_SECONDS = 10.0  # between two reports of refused frames
@@ -131,8 +131,8 @@ def _watching(source: Source) -> Iterator[None]:
             line = f"{source.name}: {health.state}"
             if health.detail and health.state != "running":
                 line += f": {health.detail}"
-            if (gist := re.sub(r"[-\d.]+", "", line)) != said:  # a new number is no news
-                said = gist
+            if gist(line) != said:
+                said = gist(line)
                 _say(line)
 
     watcher = threading.Thread(target=watch, name="health")

@@ -6,6 +6,7 @@ import pytest
 from recognizer import Following, Recognizer, Zone
 from recognizer.service.inputs import polling
 from recognizer.service.messages import event_of
+from recognizer.service.monitoring.health_log import HealthLog
 from skeleton_drivers import STANDARD, Frame, InputError, open_source
 from skeleton_drivers.sensors.sender import Sender
 from tests.service import scripted
@@ -111,6 +112,14 @@ def test_past_its_capacity_the_daemon_drops_old_frames_and_counts_them(serve, st
     )
     assert status["dropped"] > 100
     assert np.array_equal(seen[-1].joints, frames[-1].joints)
+
+
+def test_a_fault_whose_numbers_change_is_logged_once(serve, puppet, caplog):
+    status, health_log = serve(puppet).daemon.status(), HealthLog()
+    for number in range(3):
+        status.sources[0].state, status.sources[0].detail = "lost", f"time went to {number}.5"
+        health_log.note(status)
+    assert caplog.text.count("time went to") == 1
 
 
 def test_sources_take_turns_in_a_backlog():

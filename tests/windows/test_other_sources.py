@@ -47,3 +47,11 @@ def test_the_azure_child_process_runs_on_windows(windows):
     assert windows.run("-m", "recognizer", "record", "azure", "-o", "a.skel", "--seconds", 1) == 0
     *_, last = read_skel(windows.folder / "a.skel")
     assert last.ids == (7,)
+
+
+def test_a_thread_that_waits_for_the_gil_sleeps_rather_than_spins(windows):
+    """Python gives Windows the wait in whole milliseconds."""
+    code = "from recognizer.cli.daemon import _SWITCH_SECONDS as s; print('ms', int(s * 1000))"
+    with windows.start("-c", code) as process:
+        assert process.wait(180) == 0
+        assert "ms 1" in windows.log

@@ -35,6 +35,7 @@ _WAKE_SECONDS = 0.2
 _EVENTS, _RCVMORE, _POLLIN = int(zmq.EVENTS), int(zmq.RCVMORE), int(zmq.POLLIN)
 _option = cast("Callable[[zmq.Socket[bytes], int], int]", zmq.Socket.get)
 _TOO_MANY = "frames come faster than they are taken, so the oldest are dropped"
+_STALE = "a backlog of old frames came at once, and was dropped"
 _SECOND_SENDER = "two senders use this address, and the second is ignored; give each its own port"
 
 
@@ -94,7 +95,7 @@ class NetworkSource(LiveSource):
         messages, stale = self._backlog.filter(drained)
         if stale:
             self.dropped += stale
-            self._report(_TOO_MANY)
+            self._report(_STALE)
         now, again = perf_counter(), len(drained) == _TURN
         self._allowance = min(MAX_RATE, self._allowance + (now - self._allowed_at) * MAX_RATE)
         self._allowed_at = now

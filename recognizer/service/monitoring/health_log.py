@@ -3,6 +3,7 @@
 import logging
 
 from recognizer.service.monitoring.status import SourceStatus, Status
+from skeleton_drivers.source import gist
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ class HealthLog:
 
     def _note_state(self, source: SourceStatus) -> None:
         detail = "" if source.state == "running" else source.detail
-        if self._states.get(source.source) != (source.state, detail):
-            self._states[source.source] = source.state, detail
+        if self._states.get(source.source) != (source.state, gist(detail)):
+            self._states[source.source] = source.state, gist(detail)
             level = logging.WARNING if source.state == "lost" else logging.INFO
             log.log(level, "%s: %s%s", source.source, source.state, detail and f"; {detail}")
