@@ -81,7 +81,7 @@ def test_a_gesture_is_taught_from_the_keyboard_and_survives_a_kill(
     examples = read_examples(tmp_path / "own/takes")
     assert [example.label for example in examples] == [MARKUP] * 3 + ["none"]
     assert {body for example in examples for body in example.recording.ids} == {TEACHER}
-    assert list((tmp_path / "own").rglob(".*")) == []
+    assert [path.name for path in (tmp_path / "own").rglob(".*")] == [".locks"]
 
     served = relaunch()
     expect(page.locator("#link")).to_have_text("Connected")
