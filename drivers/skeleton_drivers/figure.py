@@ -81,8 +81,10 @@ def along(vectors: Points, direction: str) -> Points:
 
 def median(values: Points) -> float:
     """Of the values that are known; NaN if none is."""
-    known = values[np.isfinite(values)]
-    return float(np.median(known)) if len(known) else np.nan
+    known = np.sort(values[np.isfinite(values)])
+    return (
+        float(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2 if len(known) else np.nan
+    )
 
 
 def misfit(poses: NDArray[np.floating], tolerance: float = TOLERANCE) -> NDArray[np.float64]:

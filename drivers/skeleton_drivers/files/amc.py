@@ -1,18 +1,23 @@
 """Acclaim motion capture: an ASF file gives the bones, and an AMC file their angles."""
 
+import glob
 import re
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skeleton_drivers.errors import InputError
-from skeleton_drivers.files.kinematics import rotations
+from skeleton_drivers.files.kinematics import rotations, turn
 from skeleton_drivers.files.names import body_names
 from skeleton_drivers.files.rows import Rows
 from skeleton_drivers.files.text import number_rows
 from skeleton_drivers.layouts import Layout
+
+_Numbers = NDArray[np.float64]
 
 _USUAL_RATE = 120.0
 # Each bone gives the joint at its far end.
@@ -45,7 +50,7 @@ class _Bone:
 def _find_skeleton(path: Path) -> Path:
     """The ASF file nearby whose name starts the AMC file's, or else the only one."""
     folders = path.parent, path.resolve().parent.parent / "asf"
-    nearby = [file for folder in folders for file in folder.glob("*.[aA][sS][fF]")]
+    nearby = [f / name for f in folders for name in glob.iglob("*.[aA][sS][fF]", root_dir=f)]  # noqa: PTH207 (it is faster)
     named = [file for file in nearby if re.match(rf"{re.escape(file.stem)}[\W_]", path.name, re.I)]
     if named or len(nearby) == 1:
         return max(named or nearby, key=lambda file: len(file.stem))
@@ -56,9 +61,10 @@ def _fields(text: str) -> dict[str, list[str]]:
     return {words[0]: words[1:] for line in text.splitlines() if (words := line.split())}
 
 
-def _bones(path: Path) -> tuple[dict[str, _Bone], float]:
-    """The bones, parents first, and the inches in the file's unit of length."""
-    text = re.sub("#.*", "", path.read_text(encoding="latin-1").lower())
+@lru_cache(maxsize=16)
+def _bones(path: Path, text: str) -> tuple[dict[str, _Bone], Layout, float]:
+    """The bones, parents first, their far ends, and the inches in the ASF file's unit of length."""
+    text = re.sub("#.*", "", text.lower())
     sections = dict(re.findall(r"(?ms)^[ \t]*:(\w+)(.*?)(?=^[ \t]*:|\Z)", text))
     try:
         units = _fields(sections.get("units", ""))
@@ -80,11 +86,31 @@ def _bones(path: Path) -> tuple[dict[str, _Bone], float]:
                 parents.append(name)
     except (LookupError, ValueError, ZeroDivisionError) as error:
         raise InputError(f"{path} is not a whole ASF skeleton: {error} is bad or lacking") from None
-    return bones, inches
+    names = body_names(path, [_ENDS.get(name, name) for name in bones])
+    return bones, Layout("asf", tuple(names)), inches
 
 
-def _channels(path: Path, data: bytes, bones: dict[str, _Bone]) -> dict[str, NDArray[np.float64]]:
-    """For each bone that moves, (frames, channels)."""
+def _without_names(data: bytes, names: list[str]) -> bytes | None:
+    """The numbers alone, each on its line as before, if every frame has just these bones in turn."""
+    if b"\n " in data or b"\n\t" in data:
+        data = re.sub(rb"\n[ \t]+", b"\n", data)
+    text = np.frombuffer(data, np.uint8).copy()
+    starts = np.flatnonzero(text[:-1] == ord("\n")) + 1
+    starts = starts[text[starts] >= ord("a")]
+    if len(starts) % len(names):
+        return None
+    wanted = np.frombuffer("".join(f"{name} " for name in names).encode("latin-1"), np.uint8)
+    lengths = [len(name) + 1 for name in names]
+    places = starts.reshape(-1, len(names)).repeat(lengths, axis=1)
+    places += np.concatenate([np.arange(length) for length in lengths])
+    if places[-1, -1] >= len(text) or (np.maximum(text[places], ord(" ")) != wanted).any():
+        return None
+    text[places] = ord("\r")
+    return text.tobytes().translate(None, b"\r")
+
+
+def _channels(path: Path, data: bytes, bones: dict[str, _Bone]) -> tuple[_Numbers, dict[str, int]]:
+    """(channels, frames), and the first channel of each bone that moves."""
     first = re.search(rb"(?m)^[ \t]*\d+[ \t\r]*\n((?:\s*[a-z].*\n?)+)", data)
     if not first:
         raise InputError(f"{path} holds no frames")
@@ -94,42 +120,48 @@ def _channels(path: Path, data: bytes, bones: dict[str, _Bone]) -> dict[str, NDA
         raise InputError(
             f"{path}: the angles of {odd[0][0]!r} do not fit the ASF file. Give --skeleton FILE"
         )
-    pieces = re.split(rb"\n[ \t]*([a-z]\w*)", data[first.start() :])
-    line = data.count(b"\n", 0, first.start()) + 1
-    values = number_rows(path, b"\n".join(pieces[::2]), 1 + sum(counts.values()), line)
-    if pieces[1::2] != pieces[1 : 2 * len(counts) : 2] * len(values):
-        raise InputError(f"{path}: not every frame lists the same bones in the same order")
-    columns = np.split(values[:, 1:], np.cumsum(list(counts.values()))[:-1], axis=1)
-    return dict(zip(counts, columns, strict=True))
+    line, width = data.count(b"\n", 0, first.start()) + 1, 1 + sum(counts.values())
+    if (numbers := _without_names(data[first.start() :], list(counts))) is None:
+        raise InputError(
+            f"{path}: not every frame lists the same bones in the same order, or the file is cut off"
+        )
+    values = number_rows(path, numbers, width, line).T[1:].copy()
+    return values, dict(zip(counts, accumulate(counts.values(), initial=0), strict=False))
+
+
+def _joints(
+    bones: dict[str, _Bone], firsts: dict[str, int], angles: _Numbers, shifts: _Numbers
+) -> _Numbers:
+    """(frames, bones, 3), from the channels taken as radians and as inches."""
+    cosines, sines, count = np.cos(angles), np.sin(angles), angles.shape[1]
+    ends: dict[str | None, _Numbers] = {None: np.zeros((3, count))}
+    # Each bone's own axes in the room, as (axes, 3, frames), and the same at rest.
+    axes: dict[str | None, tuple[_Numbers, _Numbers]] = {
+        None: (np.eye(3)[..., None].repeat(count, 2), np.eye(3))
+    }
+    for name, bone in bones.items():
+        parents, at_rest = axes[bone.parent]
+        own = (bone.axes.T @ at_rest @ parents.reshape(3, -1)).reshape(parents.shape)
+        ends[name] = ends[bone.parent].copy()
+        # The first angle listed is applied first, so it stands last in the product.
+        for at, channel in reversed(list(enumerate(bone.channels, firsts.get(name, 0)))):
+            if channel in ("rx", "ry", "rz"):
+                turn(own, channel[1], cosines[at], sines[at])
+            elif channel in ("tx", "ty", "tz"):
+                ends[name]["xyz".index(channel[1])] += shifts[at]
+        ends[name] += (bone.reach @ bone.axes @ own.reshape(3, -1)).reshape(3, -1)
+        axes[name] = own, bone.axes
+    return np.array([ends[name] for name in bones]).transpose(2, 0, 1)
 
 
 def read_amc(path: Path, skeleton: Path | None) -> Rows:
-    bones, inches = _bones(skeleton or _find_skeleton(path))
+    skeleton = skeleton or _find_skeleton(path)
+    bones, layout, inches = _bones(skeleton, skeleton.read_text(encoding="latin-1"))
     data = path.read_bytes().lower()
-    radians = 1 if b":radians" in data else np.pi / 180
-    channels = _channels(path, data, bones)
-    count = len(next(iter(channels.values())))
-    ends: dict[str | None, NDArray[np.float64]] = {None: np.zeros((count, 3))}
-    turns: dict[str | None, NDArray[np.float64]] = {None: np.eye(3)}
-    for name, bone in bones.items():
-        values = channels.get(name, np.zeros((count, 0)))
-        # The first angle listed is applied first, so it stands last in the product.
-        angles = {c[1]: at for at, c in enumerate(bone.channels) if c in ("rx", "ry", "rz")}
-        order = "".join(reversed(angles))
-        turn = rotations(order, values[:, [angles[axis] for axis in order]] * radians)
-        turns[name] = turns[bone.parent] @ (bone.axes @ turn @ bone.axes.T)
-        ends[name] = ends[bone.parent] + turns[name] @ bone.reach
-        for at, channel in enumerate(bone.channels):
-            if channel in ("tx", "ty", "tz"):
-                ends[name][:, "xyz".index(channel[1])] += values[:, at] * inches
-    names = body_names(path, [_ENDS.get(name, name) for name in bones])
-    stated = re.search(rb":samples-per-second\s+([1-9]\d{0,3})\b", data)
-    return Rows(
-        "ASF/AMC",
-        Layout("asf", tuple(names)),
-        np.stack([ends[name] for name in bones], axis=1),
-        seconds=np.arange(count) / int(stated[1]) if stated else None,
-        rate=_USUAL_RATE,
-        units="in",
-        maker="studio",
+    values, firsts = _channels(path, data, bones)
+    joints = _joints(
+        bones, firsts, values * (1 if b":radians" in data else np.pi / 180), values * inches
     )
+    stated = re.search(rb":samples-per-second\s+([1-9]\d{0,3})\b", data)
+    seconds = np.arange(len(joints)) / int(stated[1]) if stated else None
+    return Rows("ASF/AMC", layout, joints, seconds, rate=_USUAL_RATE, units="in", maker="studio")
