@@ -1,6 +1,7 @@
 """Each kind of table, array and JSON gives the simulated person who was written into it."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -154,6 +155,10 @@ CLOCKED = {
     "two rows with quaternions": two_rows(
         lambda name: [name] * 7, [*"xyzxyzw"], points=np.dstack([V2, NOISE[:, :25]])),
     "trc": trc(MARKERS, STUDIO),
+    "trc with a title": "My study\n" + trc(MARKERS, STUDIO),
+    "trc with added markers": trc(
+        [*STANDARD.joints, *(f"{n}_study" for n in STANDARD.joints)],
+        np.hstack([STUDIO, STUDIO + 50])),
     "trc with z up": trc(STANDARD.joints, STUDIO[..., [2, 0, 1]] / 1000 + [0, 0, 1], "m"),
     "a row a joint, by name": by_joint(
         lambda f, t, n, p: [f, t, 7, n, *p, "Tracked"],
@@ -202,6 +207,13 @@ UNCLOCKED = {
     "a label first": text([["wave", *row] for row in flat(V2)]),
     "a row a joint, in frames": by_joint(lambda f, t, n, p: [f, n, *p], "frame,landmark,x,y,z"),
     "a row a joint, and nothing else": by_joint(lambda f, t, n, p: [n, *p], "name,x,y,z", V2_NAMES),
+    "json with numbers as text": frames(lambda t, pose: by_name(pose, lambda p: [*map(str, p)])),
+    "a row a joint, one joint after another": text([["frame", "joint", *"xyz"], *(
+        [f, name, *p] for name, track in zip(V2_NAMES, V2.swapaxes(0, 1).tolist(), strict=True)
+        for f, p in enumerate(track))]),
+    "json of each joint's track": by_name(V2.swapaxes(0, 1).tolist()),
+    "json whose frames have a position": frames(
+        lambda t, pose: {"position": pose[0], "keypoint": pose}),
     "json of bare lists": V2.tolist(),
     "npy with z up": lambda file: np.save(file, (V2 - HIPS)[..., [0, 2, 1]] * [1, -1, 1]),
     "npy with visibility": lambda file: np.save(file, np.dstack([WORLD, NOISE[..., 0]])),
@@ -253,6 +265,7 @@ REFUSED = {
         text(flat(PICTURE[..., [1, 0, 2]])),  # as of a plank
     ],
     "make no body": [text(flat(NOISE[..., :3])), lambda file: np.save(file, V2[..., :2])],
+    "expected a number": [re.sub(r"-([\d.]+)", r"(\1)", by_joint(lambda f, t, n, p: [t, n, *p]))],
     "several clips": [lambda file: np.save(file, np.stack([V2] * 9))],
     "several recordings": [lambda file: savemat(file, {"first": V2, "second": V2})],
     "Python objects": [lambda file: np.save(file, np.array({"joints": V2}))],

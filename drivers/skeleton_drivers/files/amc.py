@@ -91,7 +91,7 @@ def _bones(path: Path, text: str) -> tuple[dict[str, _Bone], Layout, float]:
 
 
 def _without_names(data: bytes, names: list[str]) -> bytes | None:
-    """The numbers alone, each on its line as before, if every frame has just these bones in turn."""
+    """The numbers alone, on the same lines, if every frame has just these bones in turn."""
     if b"\n " in data or b"\n\t" in data:
         data = re.sub(rb"\n[ \t]+", b"\n", data)
     text = np.frombuffer(data, np.uint8).copy()
@@ -123,7 +123,7 @@ def _channels(path: Path, data: bytes, bones: dict[str, _Bone]) -> tuple[_Number
     line, width = data.count(b"\n", 0, first.start()) + 1, 1 + sum(counts.values())
     if (numbers := _without_names(data[first.start() :], list(counts))) is None:
         raise InputError(
-            f"{path}: not every frame lists the same bones in the same order, or the file is cut off"
+            f"{path}: not every frame lists the same bones in the same order, or it is cut off"
         )
     values = number_rows(path, numbers, width, line).T[1:].copy()
     return values, dict(zip(counts, accumulate(counts.values(), initial=0), strict=False))

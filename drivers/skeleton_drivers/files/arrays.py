@@ -1,6 +1,5 @@
 """Arrays of joints in NumPy's and MATLAB's files, with their axes in any order."""
 
-import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 
 from skeleton_drivers.errors import InputError
 from skeleton_drivers.files.hints import Hints
-from skeleton_drivers.files.names import ESSENTIAL, is_joint, squashed
+from skeleton_drivers.files.names import ESSENTIAL, IN_SPACE, is_joint, squashed
 from skeleton_drivers.files.orders import FEWEST_JOINTS, ORDERS, Candidate, choose, in_grid
 from skeleton_drivers.files.rows import RATE_NAME, Rows
 from skeleton_drivers.files.stamps import is_stamp_heading, stamped
@@ -126,7 +125,7 @@ def _the_joints(path: Path, variables: dict[str, Array], hints: Hints) -> tuple[
                 faults.append(error)
     if not found:
         raise faults[0] if faults else InputError(f"{path} holds no array of joints")
-    chosen = [name for name in found if re.search("(?i)world|3d", name)] or list(found)
+    chosen = [name for name in found if IN_SPACE.search(name)] or list(found)
     if len(chosen) > 1:
         raise InputError(
             f"{path} holds several recordings ({', '.join(chosen[:5])}); save just one"

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 SEPARATORS = "\t;|, "
 LINE = "line"
 NUMBER = re.compile(r"[-+−]?(?:[\d.,'’]{1,32}(?:[eE][-+]?\d+)?|nan|inf)", re.IGNORECASE)
+UNITS_ROW = re.compile(r"(?:\W*+(?:[mcuµn]?[ms]|sec|ticks)\b)*+\W*", re.IGNORECASE)
 _MOST_TITLE_LINES = 100
 _GROUPED = r"^[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"  # 1,234 or 1,234.5
 _POINT_GROUPED = r"^[-+]?[1-9]\d{0,2}(\.\d{3})+$"  # 1.234, beside decimal commas
@@ -94,7 +95,7 @@ class Cells:
                 with suppress(pl.exceptions.ComputeError):
                     table = parse(numbers)
             if table is None:
-                table = self._tidied(parse(()), numbers)
+                table = self.as_numbers(parse(()), numbers)
         except pl.exceptions.PolarsError:
             odd = (n for n, line in enumerate(data.splitlines()) if line.count(b'"') % 2)
             raise InputError(
@@ -123,7 +124,7 @@ class Cells:
             return data[:last]  # the recorder was stopped in the middle of a row
         return data
 
-    def _tidied(self, table: "pl.DataFrame", numbers: Sequence[int]) -> "pl.DataFrame":
+    def as_numbers(self, table: "pl.DataFrame", numbers: Sequence[int]) -> "pl.DataFrame":
         """Converts columns that hold more than plain numbers, or names the first bad cell."""
         import polars as pl
 

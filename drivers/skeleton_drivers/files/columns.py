@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from skeleton_drivers.errors import InputError
-from skeleton_drivers.files.names import ESSENTIAL, joint_column, point_part, squashed
+from skeleton_drivers.files.names import ESSENTIAL, IN_SPACE, joint_column, point_part, squashed
 
 _OUR_HEADING = re.compile(r"([a-z]\w*)_([xyzw]|state)")
 _JOINT_HEADING = re.compile(r"(joint|landmark|keypoint|marker|bodypart|point)(name|type|id|index)?")
@@ -48,8 +48,8 @@ def _joint_parts(path: Path, headings: list[str], contract: bool) -> dict[str, d
 
 
 def pose_columns(path: Path, headings: list[str]) -> PoseColumns:
-    in_world = [h if "world" in h.lower() and joint_column(h) else "" for h in headings]
-    if sum(map(bool, in_world)) >= 3 * len(ESSENTIAL):  # the others are then places in a picture
+    in_world = [h if IN_SPACE.search(h) and joint_column(h) else "" for h in headings]
+    if sum(map(bool, in_world)) >= 3 * len(ESSENTIAL):
         headings = in_world
     lowered = [heading.lower() for heading in headings]
     contract = all(f"{joint}_x" in lowered for joint in ESSENTIAL)
@@ -63,7 +63,7 @@ def pose_columns(path: Path, headings: list[str]) -> PoseColumns:
 def joint_rows_columns(headings: list[str]) -> dict[str, int] | None:
     """If a row is one joint, the columns of `x`, `y`, `z`, and any `state` and `joint`."""
     found: dict[str, int] = {}
-    for at in sorted(range(len(headings)), key=lambda at: "world" not in headings[at].lower()):
+    for at in sorted(range(len(headings)), key=lambda at: not IN_SPACE.search(headings[at])):
         if part := point_part(headings[at]):
             found.setdefault(part, at)
         elif _JOINT_HEADING.fullmatch(name := squashed(headings[at])):

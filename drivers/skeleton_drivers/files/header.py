@@ -2,13 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from pathlib import Path
 from typing import Literal
 
 from skeleton_drivers.errors import InputError
 from skeleton_drivers.figure import METRES
-from skeleton_drivers.files.cells import NUMBER, Cells, opening_lines, split
+from skeleton_drivers.files.cells import NUMBER, UNITS_ROW, Cells, opening_lines, split
 from skeleton_drivers.files.columns import joint_rows_columns
 from skeleton_drivers.files.names import is_joint, joint_column
 from skeleton_drivers.files.orders import FEWEST_JOINTS
@@ -16,8 +16,9 @@ from skeleton_drivers.files.rows import Maker
 from skeleton_drivers.files.unnamed import FEWEST_NUMBERS, MOST_CELLS_A_JOINT
 
 _SAMPLE_ROWS = 40
-_UNITS_ROW = re.compile(r"(?:\W*+(?:[mcuµn]?[ms]|sec|ticks)\b)*+\W*", re.IGNORECASE)
 _AXIS = re.compile(r"([xyz])\d*(?:\.\d+)?", re.IGNORECASE)
+_NEARLY_ALL = 0.9
+_TRC_LINES = 10  # within which its header starts
 _FEWEST_AXES = 4 * 3  # for shoulders and wrists
 _MOST_STEMS = 14  # different words in a header that only numbers its columns, as f1, f2 does
 
@@ -38,7 +39,7 @@ class Header:
 
 
 def _names_joints(cells: list[str]) -> bool:
-    return sum(joint_column(cell) is not None for cell in cells) >= 3
+    return sum(column[1] != "state" for cell in cells if (column := joint_column(cell))) >= 3
 
 
 def _count_numbers(cells: list[str]) -> int:
@@ -47,15 +48,15 @@ def _count_numbers(cells: list[str]) -> int:
 
 def _below(path: Path, lines: list[str], first: int, separator: str, headings: list[str]) -> Cells:
     """The table whose rows start at the index `first`, or after a row of units there."""
-    first += bool(headings and _UNITS_ROW.fullmatch("".join(lines[first : first + 1])))
+    first += bool(headings and UNITS_ROW.fullmatch("".join(lines[first : first + 1])))
     sample = [split(line, separator) for line in lines[first : first + _SAMPLE_ROWS]]
     return Cells(path, separator, first + 1, headings, sample)
 
 
 def _trc(path: Path, lines: list[str]) -> Header:
     """OpenSim's marker file: names and values of its settings, the markers, then X1, Y1, Z1..."""
-    separator = next((each for each in "\t;," if each in "".join(lines[1:2])), " ")
-    rows = [[cell for cell in split(line, separator) if cell] for line in lines[:12]]
+    separator = next((each for each in "\t;," if each in "".join(lines[:_TRC_LINES])), " ")
+    rows = [[cell for cell in split(line, separator) if cell] for line in lines[: 2 * _TRC_LINES]]
     at = next((at for at, row in enumerate(rows) if row and row[0].lower() == "frame#"), None)
     if at is None:
         raise InputError(f"{path}: a TRC file needs a row of Frame#, Time and the markers' names")
@@ -91,10 +92,9 @@ def _joined(above: list[list[str]], axes: list[str]) -> list[str] | None:
 def _unnamed(path: Path, lines: list[str], index: int, separator: str, above: list[str]) -> Header:
     """`above` is the row before the first one of numbers."""
     row = split(lines[index], separator)
-    counted = [int(cell) for cell in row if cell.isdecimal() and len(cell) < 5]
-    if len(counted) >= _count_numbers(row) and counted in (
-        list(range(first, first + len(counted))) for first in (0, 1)
-    ):
+    counted = [float(cell) for cell in row if re.fullmatch(r"\d+(\.\d*)?(e\+\d+)?", cell, re.I)]
+    steps = sum(after - before == 1 for before, after in pairwise(counted))
+    if steps >= _NEARLY_ALL * len(row) >= FEWEST_JOINTS:
         index, above = index + 1, row  # pandas and R number the columns
     if len(above) >= FEWEST_NUMBERS and len({re.sub(r"\d", "", c) for c in above}) > _MOST_STEMS:
         raise InputError(
@@ -121,7 +121,7 @@ def _lists_joints(lines: list[str], separator: str) -> bool:
 def find_header(path: Path, head: str) -> Header:
     """`head` is the start of the file."""
     lines = head.split("\n" if "\n" in head else "\r")
-    if head.lstrip().lower().startswith("pathfiletype"):
+    if any("pathfiletype" in line[:20].lower() for line in lines[:_TRC_LINES]):
         return _trc(path, lines)
     above: dict[str, list[list[str]]] = {}
     for index, separator, row in opening_lines(lines):

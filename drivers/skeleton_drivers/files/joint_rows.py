@@ -59,6 +59,9 @@ def gather(
     merged = spelt.unique(maintain_order=True).to_list()
     places = [merged.index(name) for name in spelt]
     table = table.with_columns(pl.col("joint").replace_strict(names, places, return_dtype=pl.Int32))
+    if (table["joint"].to_numpy() == np.arange(len(table)) % len(merged)).all():  # as is usual
+        in_turn = np.append(table["row"].to_numpy(), [-1] * (-len(table) % len(merged)))
+        return merged, in_turn.astype(np.intp).reshape(-1, len(merged))
     keys = [str(at) for at in range(len(others)) if _holds_for_a_pose(table, str(at), len(merged))]
     if keys:
         table = table.with_columns(turn=pl.col("row").cum_count().over(*keys, "joint"))

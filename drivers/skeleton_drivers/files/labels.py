@@ -17,7 +17,7 @@ import numpy as np
 from skeleton_drivers.errors import InputError
 from skeleton_drivers.examples import BACKGROUND, Example, Span, check_label
 from skeleton_drivers.files import elan
-from skeleton_drivers.files.cells import opening_lines, split
+from skeleton_drivers.files.cells import UNITS_ROW, opening_lines, split
 from skeleton_drivers.files.formats import read_recording
 from skeleton_drivers.files.hints import Hints
 from skeleton_drivers.files.names import squashed
@@ -175,6 +175,8 @@ def _rows(path: Path) -> Iterator[_Row]:
         for row in reader:
             row = [cell_text(cell.strip()) for cell in row]
             if not any(row) or (row[0].startswith("#") and not find(row[0]).exists()):
+                continue
+            if reader.line_num == 1 and UNITS_ROW.fullmatch(" ".join(row)):
                 continue
             if any(row[width:]):
                 raise InputError(f"there are more cells than the header's {width}")

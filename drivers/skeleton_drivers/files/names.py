@@ -8,6 +8,9 @@ from pathlib import Path
 from skeleton_drivers.errors import InputError
 from skeleton_drivers.layouts import LAYOUTS, MAX_JOINTS, Layout
 
+IN_SPACE = re.compile(r"(?i)world|real|camera|3d")
+"""In a name, it marks positions in the room, where a file also has places in a picture."""
+
 ESSENTIAL = ("left_shoulder", "right_shoulder", "left_wrist", "right_wrist")
 
 # Our name, then what others call it, best first. A name that two joints could claim goes to the
@@ -24,8 +27,8 @@ _CENTRE = {
 _SIDE = {
     "shoulder": "upperarm uparm arm shldr sjc shoulder sho acromium acromion acr",
     "clavicle": "clavicle collar shoulder",
-    "elbow": "elbow forearm lowerarm lowarm ejc elb lel lelbow",
-    "wrist": "wrist wra wristlat faradius lwrist hand",
+    "elbow": "elbow forearm lowerarm lowarm ejc elb lel",
+    "wrist": "wrist wra wristlat faradius hand",
     "hip": "upleg upperleg thigh hjc hip asis asi",
     "knee": "knee lowleg lowerleg shin calf leg kjc kne kneelat lfc",
     "ankle": "ankle ajc ank anklelat lmal foot",
@@ -47,7 +50,7 @@ _SPELLINGS = {joint: others.split() for joint, others in _CENTRE.items()} | {
 _KNOWN = frozenset(spelling for spellings in _SPELLINGS.values() for spelling in spellings)
 _FILLER = re.compile(
     r"^.*:|k4abt|nui.?skeleton|bip0*1|joint(?:type|s)?|position|location|translation|pose?|world"
-    r"|real|camera(?:space)?(?:point)?|landmarks?|keypoints?|coord(?:inate)?s?|study|3d"
+    r"|real|camera(?:space)?(?:point)?|landmarks?|keypoints?|coord(?:inate)?s?|3d"
 )
 _UNIT = re.compile(r"[\W_]+(mm|cm|m)\W*$")
 _PART = r"(?P<part>[xyz]|(?:tracking)?state|tracked|conf(?:idence)?(?:level)?|c)"

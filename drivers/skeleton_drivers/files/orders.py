@@ -72,7 +72,7 @@ ACTION3D = _order(
     15,
 )
 UIPRMD = _order(
-    "ui-prmd", f"pelvis torso chest neck head - {_each(f'clavicle,{_ARM}')} {_each(f'{_LEG},foot')}"
+    "ui-prmd", f"pelvis torso chest neck - head {_each(f'clavicle,{_ARM}')} {_each(f'{_LEG},foot')}"
 )
 # No two orders differ only by left and right, which a body's proportions cannot tell apart.
 ORDERS = (

@@ -50,7 +50,7 @@ _NAMED: list[tuple[str, str, _Reader]] = [
     ("MATLAB ", dataset_files.MHAD_NAME, dataset_files.read_mhad),
 ]
 _AMC = r"(?im)^:(fully-specified|degrees|radians)\s|^1\r?\nroot "
-_JSON = r'\s*(\{\s*["}]|\[\s*[\[{\]n])'
+_JSON = r'(\s*(//|```).*\n)*\s*(\{\s*["}]|\[\s*[\[{\]n])'
 
 
 def _is_believable(rows: Rows) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import permutations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -91,9 +91,9 @@ def _named(columns: list["pl.Series"], *patterns: str) -> "pl.Series | None":
 def _named_clock(columns: list["pl.Series"]) -> _Count | None:
     """The finest one. Whole seconds and their fraction, as ROS writes them, are one clock."""
     clocks = [_count(column) for column in columns if time_heading(column.name)]
-    for whole, part in pairwise(clocks):
+    for whole, part in permutations(clocks, 2):
         unit = (found := time_heading(part.cells.name)) and found.lastgroup
-        if unit in ("ms", "us", "ns") and not (whole.values % 1).any():
+        if unit in ("ms", "us", "ns") and usual_step(whole.values) in (0, 1):
             fraction = part.values / PER_SECOND[unit]
             if ((fraction >= 0) & (fraction < 1)).all() and not whole.is_fine:
                 return _Count(whole.cells, whole.values + fraction, "s")

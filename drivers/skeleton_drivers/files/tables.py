@@ -53,13 +53,14 @@ def _read_with_others(
     clocks = [at for at in others if time_heading(headings[at])]
     if not clocks:
         others = sorted({*others, *rest[:_OUTER_COLUMNS], *rest[-_OUTER_COLUMNS:]})
-    numeric = [at for at in clocks[:1] if _holds_numbers(cells, at)]
+    numeric = [at for at in clocks[:2] if _holds_numbers(cells, at)]
     return _read(cells, positions + numeric, words + others), others
 
 
 def _holds_numbers(cells: Cells, column: int) -> bool:
     sample = [cell for row in cells.sample for cell in row[column : column + 1] if cell]
-    return 2 * sum(bool(NUMBER.fullmatch("".join(cell.split()))) for cell in sample) >= len(sample)
+    numbers = [cell for cell in sample if NUMBER.fullmatch("".join(cell.split()).strip("()-"))]
+    return 2 * len(numbers) >= len(sample)
 
 
 def _rows(
@@ -106,13 +107,19 @@ def _check_full(cells: Cells, table: "pl.DataFrame", joint_columns: list[int]) -
         )
 
 
+def _check_numbers(cells: Cells, table: "pl.DataFrame", positions: list[int]) -> None:
+    """A word among the joints is a fault to name, and not a missing joint."""
+    if words := [at for at in positions if not table[str(at)].dtype.is_numeric()]:
+        cells.as_numbers(table, words)
+
+
 def _named_joints(header: Header, hints: Hints) -> Rows:
     cells = header.cells
     columns = joint_rows_columns(cells.headings) or {}
     positions = [columns[axis] for axis in "xyz"]
     words = [columns[part] for part in ("joint", "state") if part in columns]
     table, others = _read_with_others(cells, positions, words)
-    joint = columns.get("joint", None)
+    joint = columns.get("joint")
     if joint is None:
         joint = find_joint_column(table, others)
     return _joint_rows(header, table, positions, joint, columns.get("state"), others, hints)
@@ -153,6 +160,7 @@ def _joint_rows(
             path, names, grid, hints.layout, cell_doubts(matrix) if len(numbers) > 3 else ()
         )
     position = [numbers[at] for at in found.index[1][0]]
+    _check_numbers(header.cells, table, position)
     firsts = table[np.where(lines < 0, len(table), lines).min(axis=1)]
     rows = _rows(header, found, firsts, (a for a in others if a not in (joint, *position)), hints)
     levels = None if state is None else tracking_states(table.select(str(state)))
@@ -179,6 +187,7 @@ def _unnamed(header: Header, hints: Hints) -> Rows:
     found = choose(cells.path, holds, in_rows(_matrix(table, everything)), hints.layout)
     (index,) = found.index
     _check_full(cells, table, index.ravel().tolist())
+    _check_numbers(cells, table, index[found.order.placed[1]].ravel().tolist())
     stride, end = index[1, 0] - index[0, 0], index.max() + 1
     # The cells between one joint and the next follow the last joint too.
     after = max(stride - 3, 0) if end + stride - 3 <= len(everything) else 0
