@@ -101,3 +101,11 @@ def test_somebody_at_a_desk_has_no_legs_and_is_still_followed(networks, squats, 
     assert not np.isnan(frames[-1].joints[0, SHOULDERS]).any()
     recognizer = Recognizer(everyday)
     assert "body.enter" in [event.type for frame in frames for event in recognizer.push(frame)]
+
+
+def test_the_bedding_does_not_take_the_place_of_somebody_who_has_gone(networks, videos):
+    right, left = (pictures(videos / f"s3_adl_{n}.mp4", 60, 105) for n in (18, 20))
+    empty = [np.hstack([a[:, :330], b[:, 330:]]) for a, b in zip(right, left, strict=True)]
+    frames = track(networks, right[:10] + empty[10:])
+    assert frames[9].ids
+    assert not any(frame.ids for frame in frames[-12:])

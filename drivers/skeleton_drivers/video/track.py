@@ -5,7 +5,7 @@ from itertools import cycle
 
 import numpy as np
 
-from skeleton_drivers.video.landmarks import LIMBS, in_picture
+from skeleton_drivers.video.landmarks import in_picture, on_limbs
 from skeleton_drivers.video.networks import SURE, Pose
 from skeleton_drivers.video.regions import Picture, Points, Region
 from skeleton_drivers.video.smoothing import OneEuroFilter
@@ -27,7 +27,6 @@ _COLOUR_WEIGHT = 4.0  # a change from black to white counts as this many times t
 _OTHER_COLOURS = 0.2  # of that change: more means another person, once the track is in doubt
 
 _GUESSED_ANGLES = math.pi / 2, -math.pi / 2, 0.0
-_ALONG = np.linspace(0.2, 0.8, 5)[:, None, None]
 
 
 class Track:
@@ -73,7 +72,7 @@ class Track:
         compared = changes[~np.isnan(changes)]
         change = float(compared.mean()) if len(compared) else 0.0
         resized = max(self._side, pose.region.side) / min(self._side, pose.region.side)
-        if pose.confidence < SURE and resized > _MOST_RESIZING:
+        if pose.confidence < SURE and (resized > _MOST_RESIZING or unseen > _UNBROKEN):
             return math.inf
         in_doubt = unseen > _UNBROKEN or time - self._sure_time > _DOUBT
         if strayed > 1 or (change > _OTHER_COLOURS and in_doubt):
@@ -103,9 +102,8 @@ class Track:
 
 
 def colours_of(picture: Picture, pose: Pose) -> Points:
-    """(parts, 3) from 0 to 1: the mean colour of each of `LIMBS`, or NaN if it is out of view."""
-    starts, ends = pose.pixels[LIMBS[..., 0]], pose.pixels[LIMBS[..., 1]]
-    points = starts + _ALONG[..., None] * (ends - starts)  # (along, parts, lines, 2)
+    """(parts, 3) from 0 to 1: the mean colour of each part of the body, or NaN out of view."""
+    points = on_limbs(pose.pixels)
     seen = in_picture(points, picture)
     columns, rows = np.moveaxis(np.where(seen[..., None], points, 0).astype(np.intp), -1, 0)
     sums = (picture[rows, columns] * seen[..., None]).sum(axis=(0, 2))

@@ -6,6 +6,7 @@ from itertools import count, product
 
 import numpy as np
 
+from skeleton_drivers.video.background import Background
 from skeleton_drivers.video.covering import box_around, covered_up
 from skeleton_drivers.video.landmarks import FACE, TRUNK, in_picture
 from skeleton_drivers.video.networks import SURE, Pose, PoseNetworks
@@ -13,7 +14,6 @@ from skeleton_drivers.video.regions import Picture, Region
 from skeleton_drivers.video.track import Track, colours_of
 
 MAX_PEOPLE = 4
-
 
 _SEARCH_ROUND = 1.2  # seconds in which every window is searched, while nobody is missing
 _CANDIDATES = 2  # detections that are looked at in one search
@@ -32,6 +32,7 @@ class Tracker:
     def __init__(self, networks: PoseNetworks) -> None:
         self._networks = networks
         self._tracks: list[Track] = []
+        self._background = Background()
         self._bodies = count(1)
         self._searches = count()
         self._checked: dict[Region, float] = {}  # recent detections, and when each was looked at
@@ -43,17 +44,24 @@ class Tracker:
         poses: list[Pose] = []
         for shown, region in self._looks(time, picture, poses):
             pose = self._networks.locate(shown, region)
-            if pose is not None and in_picture(pose.pixels[TRUNK], picture).any():
+            if pose is not None and self._is_person(pose, picture):
                 _add(pose, poses)
             if len(poses) == MAX_PEOPLE:
                 break
         self._time = time
         self._assign(time, picture, poses)
+        self._background.learn(time, picture, [track.pose for track in self._tracks])
         seen = [track for track in self._tracks if track.time == time]
         for track in seen:
             if track.body is None and track.is_credible:
                 track.body = next(self._bodies)
+                self._background.forget(track.pose)
         return {track.body: track.pose for track in seen if track.body is not None}
+
+    def _is_person(self, pose: Pose, picture: Picture) -> bool:
+        if not in_picture(pose.pixels[TRUNK], picture).any():
+            return False
+        return pose.confidence >= SURE or not self._background.explains(pose, picture)
 
     def _looks(
         self, time: float, picture: Picture, found: list[Pose]
