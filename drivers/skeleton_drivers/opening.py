@@ -39,6 +39,10 @@ def open_source(
                 "or tcp://HOST:PORT"
             )
         return Playback(name, RecordedFrames(spec, hints), MAX_SPEED)
+    if hints:
+        of_files = "units", "axes", "rate", "time_unit", "layout", "skeleton"
+        lens = () if _kind(name) == "webcam" else ("field_of_view",)
+        hints.decline(name, "which is a live source", *of_files, *lens)
     match _kind(name):
         case "kinect2":
             from skeleton_drivers.sensors.kinect2 import open_kinect2

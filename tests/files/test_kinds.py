@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.io import savemat
 
-from skeleton_drivers import LAYOUTS, STANDARD, InputError
+from skeleton_drivers import LAYOUTS, STANDARD, InputError, open_source
 from skeleton_drivers.figure import to_standard
 from skeleton_drivers.files import Hints, read_examples, read_recording
 from skeleton_drivers.files.orders import ORDERS, UNUSED
@@ -301,6 +301,11 @@ def test_an_option_that_does_not_apply_is_refused(kind, hint, tmp_path):
     WRITERS[kind](tmp_path / "take", movement())
     with pytest.raises(InputError, match=f"--{next(iter(hint)).replace('_', '-')} does not apply"):
         read_recording(tmp_path / "take", Hints(**hint))
+
+
+def test_a_files_option_is_refused_for_a_live_source():
+    with pytest.raises(InputError, match="--units does not apply to simulated"):
+        open_source("simulated", hints=Hints(units="mm"))
 
 
 def test_an_option_for_some_of_several_files_gets_one_warning(tmp_path, caplog):

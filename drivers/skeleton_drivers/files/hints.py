@@ -50,7 +50,7 @@ class Hints:
                 raise InputError(f"{option} does not apply to {path}, {reason}. Leave it out")
             if name not in self.declined:
                 self.declined.add(name)
-                _log.warning("%s is not used for files such as %s, %s", option, path, reason)
+                _log.warning("%s is not used for sources such as %s, %s", option, path, reason)
 
     def for_files(self, *, several: bool) -> "Hints":
         """Among several, a hint may be meant for only some, so the others get just a warning."""
