@@ -25,6 +25,7 @@ class Frame:
             the right shoulder of someone who faces it is at larger x. NaN where a joint is missing.
         source: The source as the user gave it.
         states: (bodies, joints) of `NOT_TRACKED`, `INFERRED` or `TRACKED`, if the sensor says.
+        floor: The floor's y in metres, if the sensor sees one and has levelled the joints by it.
     """
 
     time: float
@@ -33,11 +34,16 @@ class Frame:
     joints: NDArray[np.float32]
     source: str = ""
     states: NDArray[np.uint8] | None = None
+    floor: float | None = None
 
     def __post_init__(self) -> None:
         self.time = float(self.time)
         if not math.isfinite(self.time):
             raise InputError(f"a frame's time must be a number of seconds, not {self.time}")
+        if self.floor is not None:
+            self.floor = float(self.floor) if math.isfinite(self.floor) else None
+        if self.states is not None:
+            self.states = np.array(self.states, np.uint8, order="C")
         count = len(self.ids)
         if count > MAX_BODIES:
             raise InputError(f"a frame holds at most {MAX_BODIES} bodies, not {count}")
@@ -50,3 +56,7 @@ class Frame:
         if joints.shape != shape:
             raise InputError(f"a frame's joints have the shape {joints.shape}; expected {shape}")
         self.joints = joints
+        if self.states is not None and count and self.states.shape != shape[:2]:
+            raise InputError(
+                f"a frame's states have the shape {self.states.shape}; expected {shape[:2]}"
+            )

@@ -23,6 +23,7 @@ class Recording:
         joints: (rows, joints, 3), as in `Frame`.
         states: (rows, joints), as in `Frame`.
         started: The Unix time at which `times` is 0, if the file tells it.
+        floors: (frames,) each frame's `floor`, with NaN for none.
     """
 
     source: str
@@ -33,6 +34,7 @@ class Recording:
     joints: NDArray[np.float32]
     states: NDArray[np.uint8] | None = None
     started: float | None = None
+    floors: NDArray[np.float64] | None = None
 
     @classmethod
     def of_one_body(
@@ -69,6 +71,7 @@ class Recording:
         if any(frame.layout.joints != first.layout.joints for frame in peopled):
             raise InputError(f"{first.source}: the joint layout changes part of the way through")
         states = [frame.states for frame in peopled if frame.states is not None]
+        floors = np.array([frame.floor for frame in gathered], np.float64)
         return cls(
             first.source,
             first.layout,
@@ -77,6 +80,7 @@ class Recording:
             np.array([body for frame in peopled for body in frame.ids], np.uint64),
             np.concatenate([frame.joints for frame in peopled]),
             np.concatenate(states) if len(states) == len(peopled) else None,
+            floors=None if np.isnan(floors).all() else floors,
         )
 
     def __len__(self) -> int:
@@ -85,7 +89,8 @@ class Recording:
     def __iter__(self) -> Iterator[Frame]:
         ids = self.ids.tolist()
         bounds = pairwise(self.offsets.tolist())
-        for time, (first, last) in zip(self.times.tolist(), bounds, strict=True):
+        floors = [None] * len(self) if self.floors is None else self.floors.tolist()
+        for time, (first, last), floor in zip(self.times.tolist(), bounds, floors, strict=True):
             yield Frame(
                 time,
                 self.layout,
@@ -93,6 +98,7 @@ class Recording:
                 self.joints[first:last],
                 self.source,
                 None if self.states is None else self.states[first:last],
+                floor,
             )
 
     def part(self, first: int, last: int) -> "Recording":
@@ -105,6 +111,7 @@ class Recording:
             ids=self.ids[rows],
             joints=self.joints[rows],
             states=None if self.states is None else self.states[rows],
+            floors=None if self.floors is None else self.floors[first:last],
         )
 
     @property

@@ -35,6 +35,8 @@ def encode_frame(frame: Frame) -> bytes:
     }
     if frame.states is not None:
         message["states"] = frame.states.astype(_STATE, copy=False).tobytes()
+    if frame.floor is not None:
+        message["floor"] = frame.floor
     message["time"] = frame.time  # last, so that a message cut short and padded with zeros fails
     data: bytes = msgpack.packb(message)
     _check_size(data)
@@ -81,7 +83,9 @@ def frame_of(message: Any, source: str) -> Frame:
     except TypeError:  # it holds a map, which the cache cannot hash
         raise _refusal("layout", "a name or a list of joint names", names) from None
     count, width = len(ids), len(layout.joints)
-    states = message.get("states")
+    states, floor = message.get("states"), message.get("floor")
+    if floor is not None and type(floor) is not float and type(floor) is not int:
+        raise _refusal("floor", "a number of metres", floor)
     return Frame(
         time,
         layout,
@@ -89,6 +93,7 @@ def frame_of(message: Any, source: str) -> Frame:
         _joints(joints, (count, width, 3)),
         source,
         None if states is None else _states(states, (count, width)),
+        floor,
     )
 
 

@@ -33,6 +33,7 @@ def test_each_frame_comes_once_with_six_people_and_the_tilt_undone(windows):
     for frame, pose in zip(frames, upright, strict=False):
         assert frame.ids == tuple(range(FIRST_ID, FIRST_ID + 6))
         np.testing.assert_allclose(standard(frame), [pose] * 6, atol=1e-5)
+        assert frame.floor == pytest.approx(-1.2)
         assert frame.states[0, :4].tolist() == [0, 2, 2, 1]
         assert np.isnan(frame.joints[:, 0]).all()
     assert (kinect.live, kinect.misuses) == (0, 0)

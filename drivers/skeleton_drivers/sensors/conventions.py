@@ -62,6 +62,8 @@ class Conventions:
         units, axes = self._reading
         if self._reading != _Reading():
             frame.joints = turned(frame.joints * METRES[units], axes)
+            if frame.floor is not None:
+                frame.floor *= -METRES[units] if self._up == "-y" else METRES[units]
         if self._reading != before:
             logger.info("%s: the sender's frames are read in %s, as %s", self._source, units, axes)
         return sampled and self._reading != before

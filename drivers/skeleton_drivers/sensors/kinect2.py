@@ -106,7 +106,7 @@ class _Kinect:
         for body, row in zip(tracked, joints, strict=True):
             body.GetJoints(len(row), (api._Joint * len(row)).from_buffer(row))
         plane = frame.FloorClipPlane
-        self._floor.see((plane.x, plane.y, plane.z))
+        self._floor.see((plane.x, plane.y, plane.z), plane.w)
         positions = self._floor.level(joints["position"])
         positions[joints["state"] == NOT_TRACKED] = np.nan
         return Frame(
@@ -115,6 +115,7 @@ class _Kinect:
             tuple(body.TrackingId for body in tracked),
             positions,
             states=joints["state"].astype(np.uint8),
+            floor=self._floor.y,
         )
 
     def explain(self) -> str:
