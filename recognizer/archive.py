@@ -84,14 +84,14 @@ def events_in(
 
 @dataclass(frozen=True, slots=True)
 class Labelled:
-    """The actions in one recording.
+    """What happens in one recording.
 
     Attributes:
         ids: From each body's number in the events to its id in the recording.
         started: The Unix time of the first frame, if the recording knows it.
     """
 
-    events: list[ActionStart | ActionEnd]
+    events: list[Event]
     ids: dict[int, int]
     started: float | None
 
@@ -108,7 +108,7 @@ def _label_file(
             events += new
             ids |= recognizer.body_ids(frame.source)
     events += recognizer.stop()
-    return Labelled([e for e in events if isinstance(e, ActionStart | ActionEnd)], ids, started)
+    return Labelled(events, ids, started)
 
 
 def label_files(
@@ -120,13 +120,15 @@ def label_files(
     hints: Hints = NO_HINTS,
     workers: Workers = ALONE,
 ) -> Iterator[Labelled]:
-    """Each file's actions. Bodies and actions are numbered through all files, as in a replay."""
+    """Each file's events. Bodies and actions are numbered through all files, as in a replay."""
     hints = hints.for_files(several=len(files) > 1)
     work = partial(_label_file, model, sensitivity, following, hints)
     bodies = actions = 0
     for file, found in zip(files, workers.map(work, _paths(files, workers)), strict=True):
         events = [
             replace(event, source=file, body=bodies + event.body, action=actions + event.action)
+            if isinstance(event, ActionStart | ActionEnd)
+            else replace(event, source=file, body=bodies + event.body)
             for event in found.events
         ]
         yield Labelled(events, {bodies + n: own for n, own in found.ids.items()}, found.started)

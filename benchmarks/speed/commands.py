@@ -1,17 +1,22 @@
 """Times commands as whole processes."""
 
+import json
 import os
 import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
+from typing import get_args
 
 from benchmarks.common import data_set
 from benchmarks.speed.library import times
 from benchmarks.speed.load import COMMAND
 from benchmarks.speed.material import as_folder, footage, single_takes
 from benchmarks.speed.rows import Row
+from recognizer.core.events import ActionEnd, ActionStart, Posture, PostureChange
+from recognizer.service.messages import Stamper
+from recognizer.service.outputs.event_log import log_files
 from skeleton_drivers.files import write_csv
 from skeleton_drivers.files.writing import write_skel
 
@@ -43,6 +48,32 @@ def _recordings(folder: Path) -> Iterator[Row]:
         yield Row(f"`label --jobs {jobs}`, ten files of an hour", "× real time", 36000 / spent)
 
 
+def month_of_events(path: Path, count: int) -> None:
+    """Made-up events of one person, evenly spread over 30 days, in rotated files."""
+    stamper, files = Stamper(), [path, *log_files(path)[2:]]
+    lines = []
+    for step in range(count // 3):
+        time, label = step * 3 * 30 * 86400 / count, f"action-{step % 19}"
+        common = "kinect2", 1, step, label, 0.9, time, time, (0.1, 0.2, 2.5), "everyday"
+        for event in (
+            ActionStart(*common),
+            ActionEnd(*common, time, "finished", ("left_wrist", "left_elbow")),
+            PostureChange("kinect2", 1, get_args(Posture)[step % 3], (0.1, 0.2, 2.5), time),
+        ):
+            lines.append(json.dumps(stamper.message(event).fields | {"sent": 1.79e9 + time}) + "\n")
+    each = len(lines) // len(files) + 1
+    for at, file in enumerate(reversed(files)):
+        file.write_text("".join(lines[at * each : (at + 1) * each]))
+
+
+def _summary(folder: Path) -> Iterator[Row]:
+    log = folder / "events.jsonl"
+    for count in 60_000, 600_000:
+        month_of_events(log, count)
+        spent = seconds("summary", log, "--report", folder / "month.html")
+        yield Row(f"`summary --report`, a month of {count:,} events", "s", spent)
+
+
 def _learning(folder: Path) -> Iterator[Row]:
     takes, model = as_folder(single_takes(10), folder / "takes"), folder / "model.safetensors"
     msr = data_set("msr-action3d")
@@ -64,4 +95,5 @@ def measure() -> Iterator[Row]:
     yield Row("`--help`", "s", seconds("--help"))
     with tempfile.TemporaryDirectory() as folder:
         yield from _recordings(Path(folder))
+        yield from _summary(Path(folder))
         yield from _learning(Path(folder))

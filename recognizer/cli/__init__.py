@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from recognizer.cli import archive, daemon, explain, files, learning, sensors
+from recognizer.cli import archive, daemon, explain, files, learning, sensors, summary
 from recognizer.cli.output import printable
 from recognizer.cli.signals import on_stop
 from skeleton_drivers import InputError
@@ -45,7 +45,10 @@ _YOUNG_OBJECTS = 100_000
 _COMMANDS: dict[str, list[Callable[..., None]]] = {
     "Run": [daemon.demo, daemon.serve, daemon.replay, daemon.listen, daemon.keys],
     "Learn": [learning.train, learning.evaluate, archive.label, archive.classify],
-    "Recordings": [files.inspect, files.convert, explain.explain, sensors.record, sensors.forward],
+    "Recordings": [
+        *(files.inspect, files.convert, explain.explain, summary.summary),
+        *(sensors.record, sensors.forward),
+    ],
 }
 for panel, commands in _COMMANDS.items():
     for command in commands:

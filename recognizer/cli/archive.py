@@ -12,7 +12,7 @@ from recognizer.cli import options
 from recognizer.cli.destination import Kind, check_destination
 from recognizer.cli.files import with_hints
 from recognizer.cli.output import print_json, print_message, printable, progress_bar
-from recognizer.core.events import ActionEnd
+from recognizer.core.events import ActionEnd, ActionStart, PostureChange
 from recognizer.service.messages import Stamper
 from skeleton_drivers import InputError, Span
 from skeleton_drivers.files import NO_HINTS, Hints, elan
@@ -84,6 +84,7 @@ def label(
         workers=Workers(jobs, cluster),
     )
     stamper, table = Stamper(), csv.writer(sys.stdout, lineterminator="\n")
+    printed = (ActionStart, ActionEnd, PostureChange) if json else (ActionStart, ActionEnd)
     if as_csv:
         table.writerow(_COLUMNS)
     with progress_bar(shown=not sys.stdout.isatty()) as progress:
@@ -96,7 +97,7 @@ def label(
             if as_csv:
                 table.writerows([cell(end, found) for cell in _COLUMNS.values()] for end in ends)
                 continue
-            for event in found.events:
+            for event in (event for event in found.events if isinstance(event, printed)):
                 message, own = stamper.message(event).fields, found.ids[event.body]
                 if not json and own != event.body:
                     message = {**message, "body": f"{event.body} (id {own})"}

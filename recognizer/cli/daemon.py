@@ -17,7 +17,7 @@ from recognizer.cli.options import Json
 from recognizer.cli.output import print_message
 from recognizer.cli.sensors import SOURCES, Insecure, Keys
 from recognizer.cli.signals import on_stop
-from recognizer.service.messages import DEFAULT_ADDRESS, DEFAULT_TOPICS, Message
+from recognizer.service.messages import DEFAULT_ADDRESS, HISTORY_TOPICS, Message
 from skeleton_drivers import InputError
 from skeleton_drivers.files import NO_HINTS, Hints
 
@@ -114,7 +114,7 @@ def listen(
         list[str] | None,
         typer.Option(
             metavar="PREFIX",
-            help="Such as action/wave/, label/ or status/. By default action/ and body/.",
+            help="Such as action/wave/, label/ or status/. By default action/, body/ and posture/.",
         ),
     ] = None,
     json: Json = False,
@@ -126,7 +126,7 @@ def listen(
     from skeleton_drivers.security import Security
 
     addresses = addresses or [DEFAULT_ADDRESS]
-    messages = receive(addresses, topic or [*DEFAULT_TOPICS], Security(keys, insecure), None)
+    messages = receive(addresses, topic or [*HISTORY_TOPICS], Security(keys, insecure), None)
     with suppress(KeyboardInterrupt):
         print(f"Listening to {', '.join(addresses)}", file=sys.stderr)
         for _, message in messages:
@@ -157,7 +157,7 @@ class _Printer:
     on_broken: Callable[[], None]
     broken: bool = False
     name = "printer"
-    topics = DEFAULT_TOPICS
+    topics = HISTORY_TOPICS
 
     def write(self, message: Message) -> None:
         try:

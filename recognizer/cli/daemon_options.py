@@ -66,6 +66,15 @@ class DaemonOptions:
     osc: Annotated[
         list[str] | None, _option("Outputs", "HOST:PORT", "Send OSC there. May be repeated.")
     ] = None
+    osc_continuous: Annotated[
+        bool,
+        _option(
+            "Outputs",
+            None,
+            "Also send each person's values as OSC, at every decision.",
+            "--osc-continuous",
+        ),
+    ] = False
     record: Annotated[
         Path | None,
         _option(
@@ -101,6 +110,8 @@ class DaemonOptions:
         from recognizer.storage.files import models_folder
         from skeleton_drivers.security import Security
 
+        if self.osc_continuous and not self.osc:
+            raise InputError("--osc-continuous needs somewhere to send to: give --osc HOST:PORT")
         if self.log_events:
             if self.record and self.record.resolve() == self.log_events.resolve():
                 raise InputError(f"--record and --log-events cannot both write {self.record}")
@@ -115,6 +126,7 @@ class DaemonOptions:
             sensitivity=self.sensitivity,
             following=options.following(self.zone, self.single_person, self.mirror),
             osc=self.osc or (),
+            osc_continuous=self.osc_continuous,
             record=self.record,
             log_events=self.log_events,
             security=Security(self.keys, self.insecure),

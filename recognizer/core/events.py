@@ -87,4 +87,16 @@ class BodyLeave(_Presence):
     type: ClassVar[str] = "body.leave"
 
 
-Event = ActionStart | ActionEnd | Decision | BodyEnter | BodyLeave
+@dataclass(frozen=True, slots=True)
+class PostureChange:
+    """A person's posture is first known, or has changed."""
+
+    type: ClassVar[str] = "posture"
+    source: str
+    body: int
+    label: Posture
+    position: Position
+    time: float
+
+
+Event = ActionStart | ActionEnd | Decision | BodyEnter | BodyLeave | PostureChange

@@ -106,7 +106,7 @@ class PersonState:
         """Ends whatever is under way."""
         return [self._end(label, time, track, reason) for label in list(self._open)]
 
-    def decision(self, time: float) -> Decision:
+    def decision(self, time: float, posture: Posture | None) -> Decision:
         return Decision(
             self.source,
             self.body,
@@ -115,9 +115,10 @@ class PersonState:
             time,
             self._model.name,
             self._named_progress(),
+            posture,
         )
 
-    def snapshot(self, track: Track) -> Person:
+    def snapshot(self, track: Track, posture: Posture | None) -> Person:
         return Person(
             self.source,
             self.body,
@@ -126,7 +127,7 @@ class PersonState:
             self._named_scores(),
             track.pose.copy(),
             _most_moved(track.recent_movement, _STILL),
-            None,
+            posture,
             self._named_progress(),
             self._latest.label if self._latest else None,
             self._latest.count if self._latest else 0,

@@ -1,4 +1,4 @@
-"""Follows everybody whom any number of joint_map see."""
+"""Follows everybody whom any number of sources see."""
 
 import itertools
 from dataclasses import dataclass, field
@@ -6,13 +6,15 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from recognizer.core.body import AT_REST, NEGATE_X
-from recognizer.core.compiled import Ints
+from recognizer.core.compiled import Floats, Ints
 from recognizer.core.detector import DEFAULT_SENSITIVITY, adjusted
-from recognizer.core.events import BodyEnter, BodyLeave, Event, Reason
+from recognizer.core.events import BodyEnter, BodyLeave, Event, PostureChange, Reason
 from recognizer.core.following import EVERYBODY, Following, SinglePerson
 from recognizer.core.model import Model
 from recognizer.core.person import Person, PersonState, position_of
+from recognizer.core.posture import PostureState
 from recognizer.core.track import LOST_AFTER, UNUSABLE, Track
+from recognizer.core.vertical import Vertical, turned
 from skeleton_drivers import STANDARD, Frame, InputError, Layout
 from skeleton_drivers.layouts import mirrored, standard_sources
 
@@ -26,6 +28,7 @@ class _Body:
 
     track: Track
     seen: float
+    posture: PostureState
     person: PersonState | None = None
 
 
@@ -40,6 +43,7 @@ class _Source:
     time: float = -1.0
     bodies: dict[int, _Body] = field(default_factory=dict)
     single_person: SinglePerson = field(default_factory=SinglePerson)
+    vertical: Vertical = field(default_factory=Vertical)
 
 
 class Recognizer:
@@ -106,12 +110,21 @@ class Recognizer:
         for key in [key for key, body in source.bodies.items() if time - body.seen > LOST_AFTER]:
             events += self._leave(source, key, "lost")
 
-        moved = self._track(source, frame)
+        joints = frame.joints * NEGATE_X if self._following.mirror else frame.joints
+        vertical = source.vertical
+        if time >= vertical.due and vertical.see(
+            time, frame.ids, joints, source.joint_map, frame.floor is not None
+        ):
+            events += self._start_afresh(source, frame.ids)
+        if vertical.turn is not None:
+            joints = turned(joints, vertical.turn)
+
+        moved = self._track(source, frame.ids, joints)
         if self._following.single_person:
             positions = {key: position_of(body.track) for key, body in source.bodies.items()}
             player = source.single_person.choose(positions)
             moved = [entry for entry in moved if entry[0] == player]
-        for _, body, count in moved:
+        for _, slot, body, count in moved:
             track, person = body.track, body.person
             if person is None:
                 person = body.person = self._new_person(source, next(self._body_numbers))
@@ -119,8 +132,15 @@ class Recognizer:
             decided = False
             for index in range(count):
                 decided |= person.step(time, track.poses[index], track, self._thresholds, events)
+            if time >= body.posture.due and not vertical.in_doubt:
+                states = None if frame.states is None else frame.states[slot]
+                if posture := body.posture.see(
+                    time, joints[slot], states, source.joint_map, vertical.up, frame.floor
+                ):
+                    place = position_of(track)
+                    events.append(PostureChange(source.name, person.body, posture, place, time))
             if decided and self.decisions:
-                events.append(person.decision(time))
+                events.append(person.decision(time, body.posture.now))
         return events
 
     def lose(self, source: str) -> list[Event]:
@@ -156,11 +176,20 @@ class Recognizer:
     def people(self) -> list[Person]:
         """Everybody who is followed now."""
         return [
-            body.person.snapshot(body.track)
+            body.person.snapshot(body.track, body.posture.now)
             for source in self._sources.values()
             for body in source.bodies.values()
             if body.person
         ]
+
+    def pose(self, source: str, body: int) -> Floats:
+        """A copy of the latest pose, (15, 3), of somebody who is followed now."""
+        bodies = self._sources[source].bodies.values()
+        return next(b.track.pose.copy() for b in bodies if b.person and b.person.body == body)
+
+    def turn(self, source: str) -> Floats | None:
+        """(3, 3); `joints @ turn` stand the source's people upright. None if it is about level."""
+        return self._sources[source].vertical.turn if source in self._sources else None
 
     def _open(self, frame: Frame) -> _Source:
         source = _Source(frame.source, frame.time, frame.layout, self._joint_map_of(frame.layout))
@@ -170,20 +199,36 @@ class Recognizer:
     def _joint_map_of(self, layout: Layout) -> Ints:
         return standard_sources(mirrored(layout) if self._following.mirror else layout)
 
-    def _track(self, source: _Source, frame: Frame) -> list[tuple[int, _Body, int]]:
-        """The usable bodies by id, whatever their slots, with their counts of new poses."""
-        joints = frame.joints * NEGATE_X if self._following.mirror else frame.joints
+    def _track(
+        self, source: _Source, ids: tuple[int, ...], joints: Floats
+    ) -> list[tuple[int, int, _Body, int]]:
+        """The usable bodies in the order of their ids, with their slots and counts of new poses."""
         zone = self._following.zone
         moved = []
-        for slot, key in enumerate(frame.ids):
-            body = source.bodies.get(key) or _Body(Track(self._model.method.rate), source.time)
+        for slot, key in enumerate(ids):
+            body = source.bodies.get(key) or _Body(
+                Track(self._model.method.rate), source.time, PostureState(source.time)
+            )
             count = body.track.update(source.time, joints[slot], source.joint_map)
             if count != UNUSABLE and (zone is None or position_of(body.track) in zone):
                 body.seen = source.time
                 source.bodies[key] = body
-                moved.append((key, body, count))
+                moved.append((key, slot, body, count))
         moved.sort()
         return moved
+
+    def _start_afresh(self, source: _Source, ids: tuple[int, ...]) -> list[Event]:
+        """After the vertical has turned, so that the turn does not pass for a movement."""
+        events: list[Event] = []
+        for key, body in list(source.bodies.items()):
+            if key not in ids:
+                events += self._leave(source, key, "lost")
+                continue
+            if body.person:
+                events += body.person.close(source.time, body.track, "lost")
+                body.person = self._new_person(source, body.person.body)
+            body.track = Track(self._model.method.rate)
+        return events
 
     def _new_person(self, source: _Source, number: int) -> PersonState:
         return PersonState(source.name, number, self._model, self._action_numbers, source.time)

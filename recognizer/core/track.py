@@ -65,7 +65,7 @@ _TRUNK = np.array([LEFT_SHOULDER, RIGHT_SHOULDER, LEFT_HIP, RIGHT_HIP, NECK, TOR
 
 
 @kernel
-def _gather(joints: Floats, joint_map: Ints, pose: Floats) -> int:
+def gather(joints: Floats, joint_map: Ints, pose: Floats) -> int:
     """Maps a sensor's joints onto ours, NaN where missing. Returns how many are there."""
     found = 0
     for joint in range(JOINT_COUNT):
@@ -140,7 +140,7 @@ def update(
     now, before = state.now, state.before
     fresh = math.isnan(state.time)
     elapsed = 0.0 if fresh else _since(time, state.time)
-    found = _gather(joints, joint_map, now)
+    found = gather(joints, joint_map, now)
     if found < _FEWEST_JOINTS:
         return UNUSABLE
     if found < JOINT_COUNT and not _complete(now, before, math.exp(-elapsed / _SETTLE)):

@@ -96,7 +96,7 @@ class Daemon:
 
 def _outputs(settings: Settings) -> Iterator[Output]:
     for target in dict.fromkeys(resolve(target, "--osc") for target in settings.osc):
-        yield OscSender(target)
+        yield OscSender(target, settings.osc_continuous)
     if settings.log_events:
         yield EventLog(settings.log_events)
 

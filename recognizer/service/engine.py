@@ -7,7 +7,7 @@ from threading import Lock
 from recognizer.core.events import Decision, Event
 from recognizer.core.model import Model
 from recognizer.core.recognizer import Recognizer
-from recognizer.service.messages import ACTION, LABEL, STATUS, Message, Stamper
+from recognizer.service.messages import ACTION, LABEL, POSE_TOPIC, STATUS, Message, Stamper
 from recognizer.service.monitoring.activity import Activity
 from recognizer.service.outputs.output import SpooledOutput
 from recognizer.service.outputs.publisher import Publisher
@@ -34,6 +34,8 @@ class Engine:
         self.activity = Activity()
         self.relay = Relay()
         self._recognizer, self._publisher, self._outputs = recognizer, publisher, outputs
+        self._want_poses = [output for output in outputs if POSE_TOPIC in output.topics]
+        recognizer.decisions |= bool(self._want_poses)
         self._turn, self._next = Lock(), Lock()
         self._taps: list[Callable[[Frame], object]] = []
         self._closed = False
@@ -84,6 +86,11 @@ class Engine:
         for event, message in zip(events, messages, strict=True):
             if not isinstance(event, Decision):
                 self.activity.count(event)
+            elif self._want_poses:
+                pose = self._recognizer.pose(event.source, event.body)
+                posed = Message(LABEL, POSE_TOPIC, message.fields | {"pose": pose})
+                for output in self._want_poses:
+                    output.send(posed)
             for output in self._outputs:
                 if message.topic.startswith(output.topics):
                     output.send(message)
@@ -98,7 +105,8 @@ class Engine:
         self._publisher.read_subscriptions()
         topic = f"{LABEL}/"
         self._recognizer.decisions = (
-            self._publisher.wants(topic)
+            bool(self._want_poses)
+            or self._publisher.wants(topic)
             or self.relay.wants(topic)
             or any(topic.startswith(output.topics) for output in self._outputs)
         )

@@ -10,10 +10,19 @@ from recognizer.core.events import Event
 
 VERSION = 1
 DEFAULT_ADDRESS = "tcp://127.0.0.1:5556"
-ACTION, BODY, LABEL, STATUS = FAMILIES = ("action", "body", "label", "status")
+FAMILIES = "action", "body", "label", "posture", "status"
 """The first word of a topic and of a type. Each family counts its own `seq`."""
 
+ACTION, BODY, LABEL, POSTURE, STATUS = FAMILIES
+
 DEFAULT_TOPICS = (f"{ACTION}/", f"{BODY}/")
+"""What a subscriber gets that names none."""
+
+HISTORY_TOPICS = (*DEFAULT_TOPICS, f"{POSTURE}/")
+"""All that happens, without the scores: what is logged, printed and sent as OSC."""
+
+POSE_TOPIC = "pose/"
+"""For outputs within the daemon only: each decision, with the person's `pose` as an array."""
 
 _CLASSES = {kind.type: kind for kind in get_args(Event)}
 _FIELDS = {name: tuple(field.name for field in fields(kind)) for name, kind in _CLASSES.items()}

@@ -26,6 +26,7 @@ class Settings:
     sensitivity: float | None = None
     following: Following = Following()  # noqa: RUF009 (it is frozen)
     osc: Sequence[str] = ()
+    osc_continuous: bool = False
     record: Path | None = None
     log_events: Path | None = None
     security: Security = Security()  # noqa: RUF009

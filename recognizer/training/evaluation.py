@@ -9,6 +9,7 @@ from recognizer.archive import ALONE, Workers, events_in
 from recognizer.core.detector import DEFAULT_SENSITIVITY
 from recognizer.core.events import ActionStart
 from recognizer.core.model import Model
+from recognizer.core.tracklets import only_body
 from recognizer.training.scoring import EventScore, Outcome, covers, match
 from recognizer.training.training_set import ProgressCallback, labels_of, no_progress, respelt
 from skeleton_drivers import Example, InputError
@@ -98,7 +99,7 @@ class Evaluation:
 def _result(
     model: Model, scored: Sequence[str], sensitivity: float, example: Example
 ) -> ClipResult | StreamResult | None:
-    recording = example.recording
+    recording = only_body(example.recording, example.body)
     if example.label is not None and example.label in scored:
         return ClipResult(recording.source, example.label, model.classify(recording)[0])
     if example.label == UNSURE:

@@ -1,12 +1,13 @@
 """An evaluation as a table, and as one self-contained web page."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
 from itertools import pairwise
 
 import numpy as np
 
+from recognizer.pages import page, table
 from recognizer.training.evaluation import ClipResult, Evaluation, StreamResult
 from recognizer.training.scoring import GRACE, EventScore, Outcome
 from skeleton_drivers.examples import BACKGROUND
@@ -27,18 +28,12 @@ _PIXELS_A_SECOND, _LANE_PIXELS, _LETTER_PIXELS, _MARGIN_PIXELS = 20, 28, 6.5, 6
 _TICK_SECONDS = 10
 _LONGEST_QUIET = 60  # seconds that a timeline draws of a stretch in which nothing happens
 _STYLE = """
-:root { color-scheme: light dark; --hit: #1a7f4b; --false: #d1342f; --missed: #9a6200 }
+:root { --hit: #1a7f4b; --false: #d1342f; --missed: #9a6200 }
 @media (prefers-color-scheme: dark) {
   :root { --hit: #4cc38a; --false: #ff7b72; --missed: #e3b341 }
 }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums }
-th, td { padding: .2rem .7rem; text-align: right; border-bottom: 1px solid #8884 }
-th:first-child { text-align: left }
 .matrix thead th + th { writing-mode: vertical-rl; rotate: 180deg; text-align: left }
 .matrix td { text-align: center }
-.wide { overflow-x: auto }
-h3 { font-size: .9rem; margin: 1.2rem 0 0; overflow-wrap: anywhere }
 small { font-weight: normal; opacity: .7; margin-left: .5rem }
 .figures tbody tr:last-child { font-weight: bold; border-top: 2px solid #8888 }
 .ticks { opacity: .6 } path { stroke: #8886 }
@@ -69,11 +64,8 @@ def report_page(evaluation: Evaluation, title: str) -> str:
     cells = [(row[0], [f"<td>{cell}</td>" for cell in row[1:]]) for row in rows]
     unknown = escape(", ".join(evaluation.unknown))
     parts = [
-        '<!doctype html><html lang="en"><meta charset="utf-8">',
-        '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>{escape(title)}</title><style>{_STYLE}</style><h1>{escape(title)}</h1>",
         f"<p>Not in the model, so counted as background: {unknown}.</p>" if unknown else "",
-        f"<h2>By label</h2>{_table('figures', headings, cells)}",
+        f"<h2>By label</h2>{table('figures', headings, cells)}",
         "<h2>Confusion</h2><p>Rows are the truth and columns what was told.</p>",
         _matrix(evaluation),
         _wrong_clips(evaluation.clips),
@@ -86,13 +78,7 @@ def report_page(evaluation: Evaluation, title: str) -> str:
             f" A hit has the right label and comes by {GRACE} s after the action's end.</p>",
             *map(_timeline, evaluation.streams),
         ]
-    return "\n".join([*parts, "</html>"])
-
-
-def _table(kind: str, headings: Sequence[str], rows: Iterable[tuple[str, list[str]]]) -> str:
-    head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
-    body = "".join(f"<tr><th>{escape(name)}</th>{''.join(cells)}</tr>" for name, cells in rows)
-    return f'<div class="wide"><table class="{kind}"><thead><tr>{head}</thead>{body}</table></div>'
+    return page(title, _STYLE, parts)
 
 
 def _matrix(evaluation: Evaluation) -> str:
@@ -107,7 +93,7 @@ def _matrix(evaluation: Evaluation) -> str:
             shade = f"color-mix(in srgb, var(--{kind}) {60 * count / total:.0f}%, transparent)"
             cells.append(f'<td style="background: {shade}">{count or ""}</td>')
         rows.append((truth, cells))
-    return _table("matrix", ["", *labels], rows)
+    return table("matrix", ["", *labels], rows)
 
 
 def _wrong_clips(clips: Sequence[ClipResult]) -> str:
@@ -116,8 +102,8 @@ def _wrong_clips(clips: Sequence[ClipResult]) -> str:
         for clip in clips
         if clip.truth != clip.label
     ]
-    table = _table("clips", ["Clip", "Truth", "Told"], rows)
-    return f"<h2>Clips told wrongly</h2>{table}" if rows else ""
+    listed = table("clips", ["Clip", "Truth", "Told"], rows)
+    return f"<h2>Clips told wrongly</h2>{listed}" if rows else ""
 
 
 def _lane(ends: list[float], x: float, width: float) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from recognizer.core.body import mirror
 from recognizer.core.compiled import Floats
-from recognizer.core.tracklets import performer, whole_clip
+from recognizer.core.tracklets import only_body, performer, whole_clip
 from skeleton_drivers import Example, Span
 from skeleton_drivers.examples import BACKGROUND
 
@@ -47,13 +47,14 @@ def sequences_of(examples: Iterable[Example], rate: float) -> list[PoseSequence]
 
 
 def _sequences(example: Example, rate: float) -> list[PoseSequence]:
-    source = example.recording.source
+    recording = only_body(example.recording, example.body)
+    source = recording.source
     if example.label is not None and example.label != BACKGROUND:
-        poses = whole_clip(example.recording, rate)
+        poses = whole_clip(recording, rate)
         whole = Span(example.label, 0, (len(poses) - 1) / rate)
         return [PoseSequence(poses, rate, (whole,), True, example.person, source)]
     sequences = []
-    for tracklet in performer(example.recording, rate):
+    for tracklet in performer(recording, rate, example.spans):
         end = tracklet.start + (len(tracklet.poses) - 1) / rate
         spans = tuple(
             Span(

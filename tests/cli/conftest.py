@@ -21,6 +21,10 @@ class Result:
         assert self.status == 0, self.err
         return [json.loads(line) for line in self.out.splitlines()]
 
+    @property
+    def actions(self):
+        return [record for record in self.records if record["type"].startswith("action")]
+
 
 @pytest.fixture(scope="session")
 def studio(tmp_path_factory):

@@ -34,8 +34,9 @@ def process(*words, folder, **variables):
 
 
 def test_label_prints_the_events_of_the_python_api(run, everyday):
-    expected = [event for event in events(everyday, read_recording("ada.csv")) if event.label]
-    told = run("label ada.csv --json").records
+    found = events(everyday, read_recording("ada.csv"))
+    expected = [event for event in found if event.type.startswith("action")]
+    told = run("label ada.csv --json").actions
     keys = "type", "label", "time", "start", "confidence", "body", "action"
     assert [[each[key] for key in keys] for each in told] == [
         [getattr(event, key) for key in keys] for event in expected
@@ -44,8 +45,18 @@ def test_label_prints_the_events_of_the_python_api(run, everyday):
     assert [line.split()[5:7] for line in lines] == [[e.type, e.label] for e in expected]
 
 
+def test_label_gives_postures_as_json(run):
+    told = [
+        each for each in run("label ada.csv bob.csv --json").records if each["type"] == "posture"
+    ]
+    assert [(each["source"], each["body"], each["label"]) for each in told] == [
+        ("ada.csv", 1, "standing"),
+        ("bob.csv", 2, "standing"),
+    ]
+
+
 def test_each_file_starts_afresh_and_numbers_run_on(run):
-    told = run("label ada.csv bob.csv ada.csv --json").records
+    told = run("label ada.csv bob.csv ada.csv --json").actions
     starts = [each for each in told if each["type"] == "action.start"]
     assert [each["action"] for each in starts] == list(range(1, 10))
     assert [each["body"] for each in starts] == [1, 1, 1, 2, 2, 2, 3, 3, 3]
@@ -54,16 +65,16 @@ def test_each_file_starts_afresh_and_numbers_run_on(run):
 
 
 def test_the_options_on_who_is_followed_apply(run):
-    assert run("label ada.csv --json --zone=1,2,1,4").records == []
-    plain = run("label ada.csv --json --zone=-1,1,1,4 --single-person").records[0]
-    mirrored = run("label ada.csv --json --mirror").records
+    assert run("label ada.csv --json --zone=1,2,1,4").actions == []
+    plain = run("label ada.csv --json --zone=-1,1,1,4 --single-person").actions[0]
+    mirrored = run("label ada.csv --json --mirror").actions
     assert (plain["label"], mirrored[0]["label"]) == ("wave", "wave")
     assert mirrored[1]["joints"][0] == "left_wrist"
 
 
 def test_csv_has_a_row_for_each_action(run):
     rows = list(csv.DictReader(io.StringIO(run("label ada.csv bob.csv --csv").out)))
-    ends = run("label ada.csv bob.csv --json").records[1::2]
+    ends = run("label ada.csv bob.csv --json").actions[1::2]
     assert [row["label"] for row in rows] == SCRIPT * 2
     for row, end in zip(rows, ends, strict=True):
         assert (row["source"], int(row["body"])) == (end["source"], end["body"])

@@ -17,7 +17,7 @@ def test_train_then_label_classify_and_evaluate(run, tmp_path):
     trained = run("train streams.csv --people ada,bob -o", model)
     assert (trained.status, trained.err) == (0, "")
     assert f"Wrote {model}.safetensors" in trained.out
-    told = run("label cy.csv --json --model", model).records
+    told = run("label cy.csv --json --model", model).actions
     assert [(each["label"], each["model"]) for each in told[::2]] == [
         (label, "mine.v2") for label in ("wave", "kick", "bend")
     ]
@@ -44,7 +44,7 @@ def test_extend_and_a_false_rate_reach_the_model(run, everyday, studio, tmp_path
     told = run(f"train {QUICK} --extend everyday --max-false-per-hour 0 -o", tmp_path / "m", labels)
     assert "warning: no event fires on the idle recordings" in told.err
     assert load_model(tmp_path / "m").labels == (*everyday.labels, "hello")
-    assert run("label bob.csv --json --model", tmp_path / "m").records == []
+    assert run("label bob.csv --json --model", tmp_path / "m").actions == []
 
 
 def test_evaluate_by_person_tests_everybody(run):
@@ -141,7 +141,7 @@ def test_labels_and_people_match_whatever_their_letter_case(run, studio, tmp_pat
 def test_a_model_in_the_models_folder_is_found_by_name(run, tmp_path, monkeypatch):
     monkeypatch.setenv("RECOGNIZER_MODELS_DIR", str(tmp_path))
     assert run("train clips --set effort=0.1 -o", tmp_path / "taught-1").status == 0
-    assert run("label ada.csv --model taught-1 --json").records[0]["model"] == "taught-1"
+    assert run("label ada.csv --model taught-1 --json").actions[0]["model"] == "taught-1"
     assert run("inspect taught-1 --json").records[0]["labels"] == ["bend", "kick", "wave"]
 
 

@@ -89,7 +89,7 @@ def test_a_sensitivity_out_of_range_changes_nothing(sensitivity):
 
 
 def test_an_action_tells_who_where_and_when():
-    enter, start, end, leave = events(model(), frames("..rr..", "hall", places=[0.5]))
+    enter, _, start, end, leave = events(model(), frames("..rr..", "hall", places=[0.5]))
     assert [enter.type, leave.type] == ["body.enter", "body.leave"]
     for event in start, end:
         assert (event.source, event.body, event.label, event.model) == ("hall", 1, "right", "first")

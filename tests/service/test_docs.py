@@ -3,6 +3,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from itertools import takewhile
 
 import pytest
 
@@ -13,11 +14,12 @@ from tests.service.rig import ROOT, Puppet, until
 from tests.service.scripted import events_of, recording
 
 MESSAGES, REST = ((ROOT / "docs" / name).read_text("utf-8") for name in ("messages.md", "rest.md"))
+*SUBSCRIBERS, PATCH = re.findall(r"```python\n(.*?)```", MESSAGES, re.DOTALL)
 
 
 @pytest.mark.parametrize(
     "code",
-    re.findall(r"```python\n(.*?)```", MESSAGES, re.DOTALL),
+    SUBSCRIBERS,
     ids=["plain", "ours", "several"],
 )
 def test_each_subscriber_in_the_manual_hears_an_action(serve, puppet, start, code):
@@ -27,6 +29,16 @@ def test_each_subscriber_in_the_manual_hears_an_action(serve, puppet, start, cod
     until(lambda: b"action/" in served.daemon.publisher.subscriptions)
     puppet.play("l")
     assert any("left" in line for line in output)
+
+
+def test_the_patch_in_the_manual_follows_a_hand_and_a_wave(launch, start, address):
+    port = address.rpartition(":")[2]
+    output = start(sys.executable, "-uc", PATCH.replace("9000", port))
+    (command,) = re.findall(r"(?m)^recognizer (demo .*)", MESSAGES)
+    launch(*command.replace("9000", port).split())
+    before = [*takewhile(lambda line: line != "colour red\n", output)]
+    brightness = [float(line.split()[1]) for line in before]
+    assert min(brightness) < 0.3 < 0.6 < max(brightness)
 
 
 @pytest.mark.skipif(not shutil.which("curl"), reason="curl is not installed")

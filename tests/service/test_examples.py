@@ -48,7 +48,7 @@ def test_listen_prints_messages_as_json_and_as_text(serve, puppet, start):
     served = serve(puppet)
     as_json = start(*COMMAND, "listen", served.publish, "--json")
     as_text = start(*COMMAND, "listen", served.publish, "--topic=status/", "--topic=action/l")
-    until(lambda: len(served.daemon.publisher.subscriptions) == 4)
+    until(lambda: len(served.daemon.publisher.subscriptions) == 5)
     assert as_text.readline().startswith("puppet: running, no_frames")
     puppet.play("l")
     assert json.loads(as_json.readline())["type"] == "body.enter"

@@ -125,7 +125,7 @@ def test_json_events_go_to_stdout_and_json_logs_to_stderr(models, tmp_path):
     path = recording(tmp_path / "a.skel", "l")
     options = "--model=first", "--models-dir", models, "--speed=max", "--json", "--log-json"
     result = cli("replay", path, *FREE_PORTS, *options)
-    assert [json.loads(line)["seq"] for line in result.stdout.splitlines()] == [1, 1, 2, 2]
+    assert [json.loads(line)["seq"] for line in result.stdout.splitlines()] == [1, 1, 1, 2, 2]
     assert {json.loads(line)["level"] for line in result.stderr.splitlines()} == {"info"}
 
 

@@ -30,7 +30,7 @@ def read(client):
 
 def test_every_kind_of_event_survives_msgpack_and_json():
     stamper, events = Stamper(), events_of("l.", decisions=True)
-    assert len({event.type for event in events}) == 5
+    assert len({event.type for event in events}) == 6
     for event in events:
         fields = stamper.message(event).fields
         assert event_of(msgpack.unpackb(msgpack.packb(fields))) == event
@@ -44,7 +44,7 @@ def test_subscribe_gives_the_events_of_the_core(serve, puppet):
     puppet.play("l.r")
     until(lambda: served.source()["frames"] == 45)
     served.stop()
-    assert list(events) == events_of("l.r")
+    assert list(events) == [event for event in events_of("l.r") if event.type != "posture"]
 
 
 def test_one_subscriber_follows_several_daemons(serve):
@@ -145,19 +145,20 @@ def test_osc(serve, puppet, models):
         listener.settimeout(PATIENCE)
         serve(puppet, model="odd", osc=[f"localhost:{listener.getsockname()[1]}"])
         puppet.play("l.  ")
-        messages = [OscMessage(listener.recv(1024)) for _ in range(8)]
+        messages = [OscMessage(listener.recv(1024)) for _ in range(9)]
     assert [(message.address, message.params[0]) for message in messages] == [
         ("/body/enter", 1),
         ("/people", 1),
         ("/action/start", "hands up*"),
         ("/active/hands%20up%2A", 1),
+        ("/posture", "standing"),
         ("/action/end", "hands up*"),
         ("/active/hands%20up%2A", 0),
         ("/body/leave", 1),
         ("/people", 0),
     ]
     assert messages[2].params[1:] == [1, pytest.approx(0.8), 0, 0, 2, "puppet"]
-    assert messages[4].params[-2:] == [pytest.approx(0.5, abs=0.1), "finished"]
+    assert messages[5].params[-2:] == [pytest.approx(0.5, abs=0.1), "finished"]
 
 
 def test_the_event_log_outlives_restarts_and_rotates(serve, tmp_path, monkeypatch):

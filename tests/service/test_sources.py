@@ -139,7 +139,7 @@ def test_who_is_followed(serve, puppet):
 
 def test_a_recording_gives_the_events_of_the_live_run(serve, puppet, tmp_path):
     served = serve(puppet, record=tmp_path / "run.skel")
-    subscriber = served.subscribed("action/", "body/")
+    subscriber = served.subscribed("action/", "body/", "posture/")
     puppet.play(".l.r  l", places=(0, 1))
     until(lambda: served.source()["recording"]["frames"] == 105)
     served.stop()

@@ -68,7 +68,7 @@ def test_a_kinect_is_plugged_in_unplugged_mid_action_and_plugged_in_again(window
         (event.type, event.body, event.time, event.start)
         for frame in read_skel(windows.folder / "live.skel")
         for event in recognizer.push(frame)
-        if event.label
+        if event.type.startswith("action")
     ]
     live = [
         (each["type"], each["body"], each["time"], each["start"]) for each in (start, end, again)

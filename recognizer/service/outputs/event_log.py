@@ -1,11 +1,11 @@
-"""A history of actions and people on disk, as JSON Lines."""
+"""A history of actions, people and postures on disk, as JSON Lines."""
 
 import json
 import os
 from contextlib import suppress
 from pathlib import Path
 
-from recognizer.service.messages import DEFAULT_TOPICS, Message
+from recognizer.service.messages import HISTORY_TOPICS, Message
 
 FILE_BYTES = 10 * 2**20
 OLD_FILES = 20
@@ -24,7 +24,7 @@ class EventLog:
     """
 
     name = "event log"
-    topics = DEFAULT_TOPICS
+    topics = HISTORY_TOPICS
 
     def __init__(self, path: Path) -> None:
         self._path, self._full, *self._old = log_files(path)

@@ -10,6 +10,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from recognizer.core.compiled import Floats
 from recognizer.service.engine import BusyError, Engine
 from recognizer.service.teaching import performer
 from recognizer.service.teaching.takes import Takes
@@ -68,6 +69,7 @@ class Session:
         self._plan, self._engine, self._takes, self._mirror = plan, engine, takes, mirror
         self._frames: SimpleQueue[Frame | None] = SimpleQueue()
         self._newest: Frame | None = None
+        self._turn: Floats | None = None
         self._now = -math.inf
         self._tap = ExitStack()
         self._tap.enter_context(engine.tap(self._offer))
@@ -136,12 +138,15 @@ class Session:
         """The sensor's ids of those who may be teaching. Whom the recognizer ignores is not."""
         with self._engine.turn() as recognizer:
             people, frame = recognizer.people(), self._newest
+            self._turn = recognizer.turn(frame.source) if frame else None
         plan = self._plan
         people = [one for one in people if one.source == plan.source]
         chosen = [one for one in people if plan.body in (None, one.body)]
         if frame is None:
             return set()
-        return performer.sensor_ids(chosen, performer.as_recognised(frame, self._mirror))
+        return performer.sensor_ids(
+            chosen, performer.as_recognised(frame, self._mirror, self._turn)
+        )
 
     def _during(self, state: State, seconds: float) -> list[Frame]:
         """The frames of the next `seconds`; fewer if they stop coming."""
@@ -151,7 +156,7 @@ class Session:
             if not (frame := self._next()):
                 break
             if frame.time < end + _OVERRUN:
-                frames.append(performer.as_recognised(frame, self._mirror))
+                frames.append(performer.as_recognised(frame, self._mirror, self._turn))
         return frames
 
     def _next(self) -> Frame | None:
