@@ -22,15 +22,18 @@ class Background:
         self._colours = np.empty((0, 0, 3), np.float32)
         self._time = -math.inf
 
-    def explains(self, pose: Pose, picture: Picture) -> bool:
-        """Whether what lies under `pose` was already there when nobody was."""
+    def explains(self, pose: Pose, picture: Picture, *, if_unknown: bool) -> bool:
+        """Whether what lies under `pose` was already there when nobody was.
+
+        `if_unknown` is the answer for parts of the room that have never been seen empty.
+        """
         samples = picture[::_STRIDE, ::_STRIDE]
         points = on_limbs(pose.pixels)
         columns, rows = (points[in_picture(points, picture)] // _STRIDE).astype(np.intp).T
         if samples.shape != self._colours.shape or not len(rows):
             return False
         changes = np.abs(samples[rows, columns] - self._colours[rows, columns]).max(axis=1)
-        return bool((changes < _UNCHANGED).mean() > _MOST)
+        return bool(np.where(np.isnan(changes), if_unknown, changes < _UNCHANGED).mean() > _MOST)
 
     def learn(self, time: float, picture: Picture, people: list[Pose]) -> None:
         """Takes in all of `picture` that is clear of `people`."""

@@ -18,6 +18,7 @@ MAX_PEOPLE = 4
 _SEARCH_ROUND = 1.2  # seconds in which every window is searched, while nobody is missing
 _CANDIDATES = 2  # detections that are looked at in one search
 _RECHECK = 1.0  # seconds before a detection in the same place is looked at again
+_BLINK = 0.25  # seconds after a sighting for which a doubtful pose there gets the benefit
 _RETRY = 1.0  # seconds for which a missing person is looked for where they should be
 
 # Distances are in sides of a region.
@@ -44,7 +45,7 @@ class Tracker:
         poses: list[Pose] = []
         for shown, region in self._looks(time, picture, poses):
             pose = self._networks.locate(shown, region)
-            if pose is not None and self._is_person(pose, picture):
+            if pose is not None and self._is_person(time, pose, picture):
                 _add(pose, poses)
             if len(poses) == MAX_PEOPLE:
                 break
@@ -58,10 +59,14 @@ class Tracker:
                 self._background.forget(track.pose)
         return {track.body: track.pose for track in seen if track.body is not None}
 
-    def _is_person(self, pose: Pose, picture: Picture) -> bool:
+    def _is_person(self, time: float, pose: Pose, picture: Picture) -> bool:
         if not in_picture(pose.pixels[TRUNK], picture).any():
             return False
-        return pose.confidence >= SURE or not self._background.explains(pose, picture)
+        if pose.confidence >= SURE:
+            return True
+        recent = [track.pose.region for track in self._tracks if time - track.time <= _BLINK]
+        continues = any(_apart(pose.region, region) < _NEAR for region in recent)
+        return not self._background.explains(pose, picture, if_unknown=not continues)
 
     def _looks(
         self, time: float, picture: Picture, found: list[Pose]
