@@ -30,6 +30,7 @@ MOUNTINGS = {
     "45° up": ("x", 45),
 }
 FLICKER = 1.0  # seconds within which a posture is taken back
+FLEETING = 0.5  # or within which any other follows
 ANKLE_HEIGHT = 0.08
 MODEL = load_model("everyday")
 Case = tuple[Recording, list[Span]]
@@ -68,7 +69,7 @@ def scored(trial: list[Case]) -> tuple[Counter[tuple[str, str]], int, float]:
         given = np.array(names)[np.searchsorted(starts, times, "right") - 1]
         frames.update(zip(true, given.tolist(), strict=True))
         flickers += sum(
-            before == after and end - start < FLICKER
+            end - start < (FLICKER if before == after else FLEETING)
             for ((_, before), (start, _)), (_, (end, after)) in pairwise(pairwise(changes[1:]))
         )
     return frames, flickers, sum(recording.seconds for recording, _ in trial) / 3600

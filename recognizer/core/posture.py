@@ -9,15 +9,23 @@ from recognizer.core.body import (
     LEFT_ANKLE,
     LEFT_HIP,
     LEFT_KNEE,
-    LEFT_SHOULDER,
     RIGHT_ANKLE,
     RIGHT_HIP,
     RIGHT_KNEE,
-    RIGHT_SHOULDER,
 )
 from recognizer.core.compiled import Bytes, Floats, Ints, Records, kernel
 from recognizer.core.events import Posture
-from recognizer.core.stance import Vector, cos, cosine, inner, line
+from recognizer.core.stance import (
+    ANKLES,
+    HIPS,
+    SHOULDERS,
+    Vector,
+    across,
+    cos,
+    cosine,
+    inner,
+    line,
+)
 from recognizer.core.track import gather
 from skeleton_drivers.frame import TRACKED
 
@@ -28,7 +36,7 @@ _PERIOD = 0.09  # seconds between two looks, at least
 _LONGEST_LOOK = 0.25  # seconds that one look counts for, after a gap
 _FIRST, _CHANGE = 0.05, 0.35  # seconds for which a posture must hold, at first and later
 _FORGOTTEN = 2.0  # seconds of hidden legs after which the posture is unknown
-_CROUCHED = 0.12  # the weight of a look that may show a squat, which seldom lasts
+_CROUCHED = 0.12  # the weight of a look that may show a squat or lunge, which seldom lasts
 _PLAIN = 2.5  # and of one that shows lying, which nothing else looks like
 
 # Slopes, as cosines of the angle from the vertical.
@@ -37,6 +45,7 @@ _KNEELING_SHIN = cos(70)
 _FLAT = cos(62)  # of the trunk, and of the line from ankles to shoulders
 _PROPPED_UP, _STRETCHED_OUT = cos(45), cos(70)  # the same two, of somebody on their elbows
 _OVER_THE_FEET = 0.16  # metres sideways from the ankles to the trunk's middle, in a squat
+_LUNGE = 0.6  # metres between the ankles
 
 # The hips' height above the floor, in trunk lengths.
 _ON_A_CHAIR, _ON_FOOT = 1.3, 1.65
@@ -68,18 +77,18 @@ def _by_height(pose: Floats, trunk: Vector, floor: float) -> int:
 @kernel
 def _shown(pose: Floats, up: Vector, floor: float) -> tuple[int, float]:
     """The posture in one pose, and the weight of that evidence."""
-    trunk = line(pose, LEFT_HIP, RIGHT_HIP, LEFT_SHOULDER, RIGHT_SHOULDER)
+    trunk = line(pose, HIPS, SHOULDERS)
     thigh = shin = -np.inf  # the steeper one of each, since a person may stand on one leg
-    for hip in (LEFT_HIP, RIGHT_HIP):
+    for hip in HIPS:
         knee, ankle = hip + 1, hip + 2
-        slope = cosine(line(pose, knee, knee, hip, hip), up)
+        slope = cosine(across(pose, (knee, hip)), up)
         thigh = slope if slope > thigh else thigh
-        slope = cosine(line(pose, ankle, ankle, knee, knee), up)
+        slope = cosine(across(pose, (ankle, knee)), up)
         shin = slope if slope > shin else shin
     lean = cosine(trunk, up)
     if thigh == -np.inf or math.isnan(lean):
         return _by_height(pose, trunk, floor), 1.0
-    whole = cosine(line(pose, LEFT_ANKLE, RIGHT_ANKLE, LEFT_SHOULDER, RIGHT_SHOULDER), up)
+    whole = cosine(line(pose, ANKLES, SHOULDERS), up)
     if math.isnan(whole):
         whole = max(lean, thigh)
     if (lean < _FLAT and whole < _FLAT) or (lean < _PROPPED_UP and whole < _STRETCHED_OUT):
@@ -88,10 +97,12 @@ def _shown(pose: Floats, up: Vector, floor: float) -> tuple[int, float]:
         return _BETWEEN if -1 < shin < _KNEELING_SHIN else _STANDING, 1.0
     if thigh > _SEATED_THIGH:
         return _BETWEEN, 1.0
-    legs = line(pose, LEFT_ANKLE, RIGHT_ANKLE, LEFT_HIP, RIGHT_HIP)
+    legs = line(pose, ANKLES, HIPS)
     weight = legs[0] + trunk[0] / 2, legs[1] + trunk[1] / 2, legs[2] + trunk[2] / 2
     balanced = inner(weight, weight) * (1 - cosine(weight, up) ** 2) < _OVER_THE_FEET**2
-    return _SITTING, _CROUCHED if balanced or lean < _FLAT else 1.0
+    feet = across(pose, ANKLES)
+    lunges = inner(feet, feet) > _LUNGE**2
+    return _SITTING, _CROUCHED if balanced or lunges or lean < _FLAT else 1.0
 
 
 @kernel

@@ -4,19 +4,39 @@ import math
 
 import numpy as np
 
+from recognizer.core import body
 from recognizer.core.compiled import Floats, kernel
 
 Vector = tuple[float, float, float]
+Pair = tuple[np.intp, np.intp]
+
+
+def pair(one: int, other: int) -> Pair:
+    """Two joints, or the point between them. A kernel would compile anew for each Python int."""
+    return np.intp(one), np.intp(other)
+
+
+SHOULDERS = pair(body.LEFT_SHOULDER, body.RIGHT_SHOULDER)
+WRISTS = pair(body.LEFT_WRIST, body.RIGHT_WRIST)
+HIPS = pair(body.LEFT_HIP, body.RIGHT_HIP)
+KNEES = pair(body.LEFT_KNEE, body.RIGHT_KNEE)
+ANKLES = pair(body.LEFT_ANKLE, body.RIGHT_ANKLE)
 
 
 @kernel
-def line(pose: Floats, tail: int, other_tail: int, head: int, other_head: int) -> Vector:
-    """From the middle of two joints to the middle of two more. Name a joint twice to mean it."""
+def line(pose: Floats, tail: Pair, head: Pair) -> Vector:
+    (a, b), (c, d) = head, tail
     return (
-        0.5 * (pose[head, 0] + pose[other_head, 0] - pose[tail, 0] - pose[other_tail, 0]),
-        0.5 * (pose[head, 1] + pose[other_head, 1] - pose[tail, 1] - pose[other_tail, 1]),
-        0.5 * (pose[head, 2] + pose[other_head, 2] - pose[tail, 2] - pose[other_tail, 2]),
+        0.5 * (pose[a, 0] + pose[b, 0] - pose[c, 0] - pose[d, 0]),
+        0.5 * (pose[a, 1] + pose[b, 1] - pose[c, 1] - pose[d, 1]),
+        0.5 * (pose[a, 2] + pose[b, 2] - pose[c, 2] - pose[d, 2]),
     )
+
+
+@kernel
+def across(pose: Floats, ends: Pair) -> Vector:
+    """From its first joint to its second."""
+    return line(pose, (ends[0], ends[0]), (ends[1], ends[1]))
 
 
 @kernel

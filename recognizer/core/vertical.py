@@ -13,20 +13,23 @@ import numpy as np
 
 from recognizer.core.body import (
     JOINT_COUNT,
-    LEFT_ANKLE,
-    LEFT_HIP,
-    LEFT_KNEE,
-    LEFT_SHOULDER,
-    LEFT_WRIST,
-    RIGHT_ANKLE,
-    RIGHT_HIP,
-    RIGHT_KNEE,
-    RIGHT_SHOULDER,
-    RIGHT_WRIST,
     TORSO,
 )
 from recognizer.core.compiled import Doubles, Floats, Ints, Records, kernel
-from recognizer.core.stance import Vector, cos, cosine, inner, line
+from recognizer.core.stance import (
+    ANKLES,
+    HIPS,
+    KNEES,
+    SHOULDERS,
+    WRISTS,
+    Vector,
+    across,
+    cos,
+    cosine,
+    inner,
+    line,
+    pair,
+)
 from recognizer.core.track import LOST_AFTER, gather
 
 UP: Vector = (0.0, 1.0, 0.0)
@@ -49,6 +52,9 @@ _LOWEST, _HIGHEST = 0.25, 4.0  # metres from the floor to a sensor
 _ON_THE_FLOOR = -0.7  # the y of a torso that lies before a level sensor
 _PATIENCE = 3.0  # seconds for which a bout leaves the vertical in doubt
 _ADAPTING = 0.01  # the weight of the newest look in the mean of how people stand
+
+_LEFT_ARM, _RIGHT_ARM = zip(WRISTS, SHOULDERS, strict=True)
+_TORSO = pair(TORSO, TORSO)
 
 _NOTHING, _DOUBT, _STANDS, _WALKS = range(4)  # what one look shows
 
@@ -73,13 +79,13 @@ def _look(time: float, joints: Floats, joint_map: Ints, known: bool, bouts: Reco
     bout = bouts[0]
     pose = bout.pose
     gather(joints, joint_map, pose)
-    trunk = line(pose, LEFT_HIP, RIGHT_HIP, LEFT_SHOULDER, RIGHT_SHOULDER)
-    thighs = line(pose, LEFT_KNEE, RIGHT_KNEE, LEFT_HIP, RIGHT_HIP)
-    shins = line(pose, LEFT_ANKLE, RIGHT_ANKLE, LEFT_KNEE, RIGHT_KNEE)
-    whole = line(pose, LEFT_ANKLE, RIGHT_ANKLE, LEFT_SHOULDER, RIGHT_SHOULDER)
-    collar = line(pose, LEFT_SHOULDER, LEFT_SHOULDER, RIGHT_SHOULDER, RIGHT_SHOULDER)
-    left = cosine(line(pose, LEFT_WRIST, LEFT_WRIST, LEFT_SHOULDER, LEFT_SHOULDER), whole)
-    right = cosine(line(pose, RIGHT_WRIST, RIGHT_WRIST, RIGHT_SHOULDER, RIGHT_SHOULDER), whole)
+    trunk = line(pose, HIPS, SHOULDERS)
+    thighs = line(pose, KNEES, HIPS)
+    shins = line(pose, ANKLES, KNEES)
+    whole = line(pose, ANKLES, SHOULDERS)
+    collar = across(pose, SHOULDERS)
+    left = cosine(across(pose, _LEFT_ARM), whole)
+    right = cosine(across(pose, _RIGHT_ARM), whole)
     moves = min(left, right) < _LIFTED or cosine(trunk, thighs) < _BENT
     bout.moved |= moves and bout.at_ease >= _LOOKS
     if not (
@@ -106,7 +112,7 @@ def _look(time: float, joints: Floats, joint_map: Ints, known: bool, bouts: Reco
     rise = inner(way, up)
     way = way[0] - rise * x, way[1] - rise * y, way[2] - rise * z
     travel = math.sqrt(inner(way, way))
-    lead = inner(line(pose, RIGHT_ANKLE, RIGHT_ANKLE, LEFT_ANKLE, LEFT_ANKLE), way) / travel
+    lead = -inner(across(pose, ANKLES), way) / travel
     if travel > _SETTING_OFF and abs(lead) > _STRIDE and lead * bout.lead <= 0:
         bout.steps, bout.lead = bout.steps + 1, lead
     metres, steps = _LATER_WALK if known else _FIRST_WALK
@@ -115,7 +121,7 @@ def _look(time: float, joints: Floats, joint_map: Ints, known: bool, bouts: Reco
     if known or y > _LEVEL:
         return _STANDS if bout.looks >= _LOOKS else _NOTHING
 
-    feet = inner(torso, up) - inner(line(pose, LEFT_ANKLE, RIGHT_ANKLE, TORSO, TORSO), up)
+    feet = inner(torso, up) - inner(line(pose, ANKLES, _TORSO), up)
     bout.at_ease += (
         left > _HANGING
         and right > _HANGING

@@ -2,13 +2,13 @@
 
 import codecs
 import logging
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import get_args
 
 import polars as pl
 
-from recognizer.core.events import Event
+from recognizer.core.events import Event, Posture
 from recognizer.service.messages import Stamper
 from recognizer.service.outputs.event_log import log_files
 from skeleton_drivers import InputError
@@ -38,7 +38,7 @@ def is_log(path: Path) -> bool:
     """An empty file counts, since a daemon that has seen nobody leaves one."""
     with path.open("rb") as file:
         head = file.read(_HEAD_BYTES).replace(b"\0", b"")
-    return not head.strip() or bool(re.search(rb'\{.*"run": ?".*"seq": ?\d', head))
+    return not head.strip() or all(key in head for key in (b'"run":', b'"seq":', b'"sent":'))
 
 
 def with_rotated(logs: Iterable[Path]) -> list[Path]:
@@ -67,10 +67,11 @@ def read_log(path: Path) -> pl.DataFrame:
         pl.col("start").fill_null(0).is_between(0, _LAST_TIME),
         pl.col("run", "seq", "source", "body").is_not_null(),
         pl.col("label").is_not_null() | pl.col("type").str.starts_with("body"),
+        pl.col("label").is_in(get_args(Posture)) | (pl.col("type") != "posture"),
     )
     if len(faulty := events.filter(~sound.fill_null(False))):
         raise InputError(
-            f"{path}: an event lacks a field or a possible time: {faulty.row(0, named=True)}"
+            f"{path}: an event has a missing or impossible value: {faulty.row(0, named=True)}"
         )
     return events
 

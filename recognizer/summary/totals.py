@@ -80,9 +80,7 @@ def _stays(events: pl.DataFrame) -> pl.DataFrame:
     )
     stays = changes.with_columns(
         seconds=(time.shift(-1).over(_PERSON) - time).fill_null(pl.col("rest")),
-        label=pl.when(is_posture & pl.col("label").is_in(POSTURES))
-        .then("label")
-        .otherwise(pl.lit(UNKNOWN)),
+        label=pl.when(is_posture).then("label").otherwise(pl.lit(UNKNOWN)),
     ).filter(~leaves, pl.col("seconds") > 0)
     if len(endless := stays.filter(pl.col("seconds") > _LONGEST_STAY)):
         raise InputError(

@@ -89,7 +89,8 @@ def test_rotated_doubled_and_cut_logs_give_the_same(run, log, caplog):
     older, copy = log.with_suffix(".jsonl.1"), log.with_name("copy.txt")
     older.write_text("".join(EVENING[:5]) + '{"v": 1, "ty\n\0\0\0\n')
     log.write_text("".join(EVENING[5:]))
-    copy.write_text("".join(EVENING), "utf-8-sig", newline="\r\n")
+    resorted = (json.dumps(json.loads(line), sort_keys=True) + "\n" for line in EVENING)
+    copy.write_text("".join(resorted), "utf-8-sig", newline="\r\n")
     for files in [log], [older, log], [log, copy]:
         assert run("summary --csv", *files).out == whole
     assert "left out 2 lines" in caplog.text
@@ -133,7 +134,9 @@ def test_mistakes(run, log):
     assert "such as Europe/Berlin" in run("summary --timezone Mars", log).err
     assert "is also an input" in run("summary --report", log, log).err
     log.write_text(EVENING[0].replace('"time": 0', '"time": 1e300'))
-    assert "lacks a field or a possible time" in run("summary", log).err
+    assert "missing or impossible value" in run("summary", log).err
+    log.write_text(EVENING[1].replace("standing", "Standing"))
+    assert "missing or impossible value" in run("summary", log).err
     log.write_text(EVENING[0] + "{nonsense}\n")
     assert "is damaged" in run("summary", log).err
 

@@ -102,6 +102,12 @@ def test_changes_are_told_and_decisions_and_snapshots_carry_them():
     assert recognizer.people()[0].posture == "lying"
 
 
+def test_a_side_lunge_is_not_sitting():
+    lunge = figure(0, 70)
+    lunge[ANKLES, 0] = -0.45, 0.45
+    assert postures(held(STANDING, 1, lunge, 2, STANDING, 1)) == ["standing"]
+
+
 def test_glitches_and_squats_change_nothing():
     squat = figure(35, 80, -35)
     assert postures(held(*[STANDING, 0.5, SITTING, 0.2, STANDING, 0.5, squat, 2] * 3)) == [
