@@ -9,6 +9,7 @@ from recognizer.core.body import (
     LEFT_ANKLE,
     LEFT_HIP,
     LEFT_KNEE,
+    NECK,
     RIGHT_ANKLE,
     RIGHT_HIP,
     RIGHT_KNEE,
@@ -45,6 +46,7 @@ _KNEELING_SHIN = cos(70)
 _FLAT = cos(62)  # of the trunk, and of the line from ankles to shoulders
 _PROPPED_UP, _STRETCHED_OUT = cos(45), cos(70)  # the same two, of somebody on their elbows
 _OVER_THE_FEET = 0.16  # metres sideways from the ankles to the trunk's middle, in a squat
+_PASSING = 0.6  # metres a second up or down, of somebody who falls or gets up past sitting
 _LUNGE = 0.6  # metres between the ankles
 
 # The hips' height above the floor, in trunk lengths.
@@ -53,6 +55,7 @@ _ON_A_CHAIR, _ON_FOOT = 1.3, 1.65
 _STATE = np.dtype(
     [
         ("time", "f8"),  # of the last look
+        ("height", "f8"),  # of the neck then
         ("posture", "i8"),
         ("shown", "i8"),  # by the last look
         ("held", "f8"),  # seconds for which the looks have shown any other posture
@@ -125,13 +128,15 @@ def _look(
                 state.pose[joint, 0] = np.nan
     shown, weight = _shown(state.pose, (x, y, z), floor)
     seconds = weight * min(time - state.time, _LONGEST_LOOK)
-    state.time = time
+    height = state.pose[NECK, 0] * x + state.pose[NECK, 1] * y + state.pose[NECK, 2] * z
+    passing = shown == _SITTING and abs(height - state.height) > _PASSING * (time - state.time)
+    state.time, state.height = time, height
     if shown == state.posture or (shown == _HIDDEN) != (state.shown == _HIDDEN):
         state.held = 0
     elif shown != _BETWEEN:
         state.held += seconds
         needed = _FORGOTTEN if shown == _HIDDEN else _CHANGE if state.posture else _FIRST
-        if state.held >= needed and shown == state.shown:
+        if state.held >= needed and shown == state.shown and not passing:
             state.posture, state.held = shown, 0
     state.shown = shown
     return int(state.posture)
