@@ -12,6 +12,7 @@ from recognizer.core.sampling import stretched
 from recognizer.core.tracklets import whole_clip
 from recognizer.training.augmentation.cutting import trimmed
 from recognizer.training.evaluation import ClipResult, Evaluation, StreamResult
+from recognizer.training.mirroring import Mirror
 from recognizer.training.scoring import match
 from recognizer.training.sequences import sequences_of
 from recognizer.training.targets import IGNORED, targets_of
@@ -48,7 +49,7 @@ def on_clips(folds: Sequence[Fold]) -> Evaluation:
 
 def _training_windows(shown: Sequence[Example], either_hand: bool):
     sequences = [trimmed(t) if t.is_clip else t for t in sequences_of(shown, RATE)]
-    sequences += [sequence.mirrored() for sequence in sequences if either_hand]
+    sequences += [Mirror(labels_of(shown))(sequence) for sequence in sequences if either_hand]
     targets = np.concatenate([targets_of(sequence, labels_of(shown)) for sequence in sequences])
     usable = np.flatnonzero(targets != IGNORED)
     chosen = np.random.default_rng(0).permutation(usable)[:MOST_WINDOWS]

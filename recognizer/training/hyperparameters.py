@@ -30,6 +30,7 @@ class Perturbation:
     bone_wobble: float = 0.05  # and from moment to moment
     wobble_seconds: float = 0.6
     bone_length: float = 0.07
+    lean: float = radians(5)  # of the upper body, forwards or back
     drift: float = 0.1  # how far the person strays
     drift_by_height: float = 0.6  # and further, for each metre that the body sinks or rises
     drift_seconds: float = 1.5
@@ -49,6 +50,11 @@ class Perturbation:
     flicker_places: int = 4
     flicker_seconds: Range = (0.1, 0.6)
     jitter: float = 0.005  # of the trunk; the ends of limbs have up to four times as much
+    camera_chance: float = 0.2  # that the tracker is a webcam's, which guesses depth
+    camera_error: float = 0.02  # of a shoulder, across the picture; a wrist has twice as much
+    camera_depth: float = 2.0  # how many times greater an error in depth is
+    camera_distance: float = 0.09  # the error in the whole body's distance
+    camera_seconds: float = 1.5
 
 
 @dataclass(frozen=True, slots=True)

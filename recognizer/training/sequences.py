@@ -1,9 +1,8 @@
 """Examples as unbroken sequences of poses, at a method's rate."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from recognizer.core.body import mirror
 from recognizer.core.compiled import Floats
 from recognizer.core.tracklets import only_body, performer, whole_clip
 from skeleton_drivers import Example, Span
@@ -36,9 +35,6 @@ class PoseSequence:
         """The poses of `span`: at least one."""
         first = min(max(round(span.start * self.rate), 0), len(self.poses) - 1)
         return slice(first, max(round(span.end * self.rate), first) + 1)
-
-    def mirrored(self) -> "PoseSequence":
-        return replace(self, poses=mirror(self.poses))
 
 
 def sequences_of(examples: Iterable[Example], rate: float) -> list[PoseSequence]:

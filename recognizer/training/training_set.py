@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from recognizer.core.compiled import Floats
 from recognizer.core.model import Method, Model
 from recognizer.training.hyperparameters import DEFAULT_RECIPE, Recipe
+from recognizer.training.mirroring import Mirror
 from recognizer.training.sequences import PoseSequence, sequences_of
 from skeleton_drivers import Example, InputError
 from skeleton_drivers.examples import BACKGROUND, UNSURE, check_label, spelt_as
@@ -62,6 +63,11 @@ class TrainingSet:
     def numbers(self) -> list[int]:
         """Where `labels` stand in `all_labels`."""
         return [self.all_labels.index(label) for label in self.labels]
+
+    @property
+    def mirror(self) -> Mirror | None:
+        """What makes the other hand's examples, if either hand will do."""
+        return Mirror(self.all_labels) if self.either_hand else None
 
     def sequences(self, rate: float) -> list[PoseSequence]:
         """Every example at `rate`, not mirrored."""

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from recognizer.core.compiled import Bytes, Floats, finite_kernel
 from recognizer.core.model import Arrays, Outputs
 from recognizer.methods.checks import checked
+from recognizer.methods.quantisation import Weights, dot, quantised
 from skeleton_drivers import InputError
 
 _MOST_FEATURES = 2**16  # a label's sum must fit 32 bits
@@ -17,21 +17,20 @@ class ScoreHead(NamedTuple):
     """Linear in the features. Its classes are the labels and, last, the background.
 
     Attributes:
-        weights: (classes, features) in bytes, since reading them is what a decision costs.
+        weights: (classes, features).
         scales: (classes,) what a weight of 1 is worth.
         bias: (classes,).
         smoothing: (labels,) the weight of the newest decision in each label's moving average.
     """
 
-    weights: NDArray[np.int8]
+    weights: Weights
     scales: Floats
     bias: Floats
     smoothing: Floats
 
     @classmethod
-    def quantised(cls, weights: Floats, bias: Floats, smoothing: Floats) -> "ScoreHead":
-        scales = np.abs(weights).max(axis=1) / 127 + np.float32(1e-30)
-        return cls(np.rint(weights / scales[:, None]).astype(np.int8), scales, bias, smoothing)
+    def of(cls, weights: Floats, bias: Floats, smoothing: Floats) -> "ScoreHead":
+        return cls(*quantised(weights), bias, smoothing)
 
     @classmethod
     def restore(cls, arrays: Arrays, labels: int, features: int) -> "ScoreHead":
@@ -77,7 +76,7 @@ def softmax(values: Floats) -> None:
 @finite_kernel
 def _score(
     features: Bytes,
-    weights: NDArray[np.int8],
+    weights: Weights,
     scales: Floats,
     bias: Floats,
     smoothing: Floats,
@@ -85,10 +84,7 @@ def _score(
     scores: Floats,
 ) -> None:
     for label in range(len(bias)):
-        row, total = weights[label], np.int32(0)
-        for index in range(len(features)):
-            total = np.int32(total + np.int32(row[index]) * np.int32(features[index]))
-        probabilities[label] = bias[label] + scales[label] * total
+        probabilities[label] = bias[label] + scales[label] * dot(weights, label, features)
     softmax(probabilities)
     for label in range(len(scores)):
         scores[label] += smoothing[label] * (probabilities[label] - scores[label])

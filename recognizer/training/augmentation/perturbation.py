@@ -29,6 +29,7 @@ _LEFT_ARM, _RIGHT_ARM, _LEGS = slice(0, 2), slice(2, 4), slice(4, 8)  # of the l
 _GIRDLES = [body.LEFT_SHOULDER, body.RIGHT_SHOULDER], [body.LEFT_HIP, body.RIGHT_HIP]
 
 _JITTER = np.array([1, 1, 1, 1, 2, 3, 1, 2, 3, 1, 2, 4, 1, 2, 4], np.float32)[:, None]  # by joint
+_CAMERA_ERROR = np.array([2, 2, 1, 2, 3, 4, 2, 3, 4, 1, 3, 4, 1, 3, 4], np.float32)[:, None] / 2
 _FLICKERING_PARTS = _LIMBS[_LEFT_ARM], _LIMBS[_RIGHT_ARM], _LIMBS[_LEGS], [*range(body.JOINT_COUNT)]
 _HANGING = -0.55  # an idle limb points at least this far down
 _IDLE = 0.17  # and its direction varies by less than this
@@ -75,15 +76,38 @@ def perturbed(
     reach = how.drift + how.drift_by_height * np.ptp(sequence.poses[:, body.TORSO, 1])
     bones[:, body.TORSO, ::2] += reach * rng.random() * strayed
 
-    poses = (to_joints(bones).reshape(-1, 3) @ _viewpoint(rng, how, strength)).reshape(bones.shape)
+    poses = _leaning(to_joints(bones), heading, rng.normal(0, strength * how.lean))
+    poses = (poses.reshape(-1, 3) @ _viewpoint(rng, how, strength)).reshape(bones.shape)
+    if rng.random() < how.camera_chance:
+        poses += _camera_errors(rng, how, count, sequence.rate)
     if rng.random() < how.flicker_chance:
         poses += _flicker(rng, how, count, sequence.rate)
-    poses += _normal(rng, rng.random(), *poses.shape) * (_JITTER / (1 / how.jitter))
+    poses += _normal(rng, rng.random(), *poses.shape) * (how.jitter * _JITTER)
     return replace(sequence, poses=poses)
 
 
 def _normal(rng: np.random.Generator, deviation: float, *shape: int) -> Floats:
     return np.float32(deviation) * rng.standard_normal(shape, np.float32)
+
+
+def _leaning(poses: Floats, heading: Floats, angle: float) -> Floats:
+    """With all above the hips sheared forwards, which for a small `angle` is to tilt it."""
+    back = turned(np.tile(np.array([0, 0, 1], np.float32), (len(poses), 1, 1)), heading)
+    hips = poses[:, _GIRDLES[1], 1].mean(axis=1)
+    poses[:, : body.LEFT_HIP] -= (
+        angle * (poses[:, : body.LEFT_HIP, 1] - hips[:, None])[..., None] * back
+    )
+    return poses
+
+
+def _camera_errors(rng: np.random.Generator, how: Perturbation, count: int, rate: float) -> Floats:
+    """(count, 15, 3) metres: slow errors, half of which stay, as measured on real videos."""
+    every = how.camera_seconds * rate
+    errors = wander(rng, count, every, body.JOINT_COUNT, 3) + _normal(rng, 1, body.JOINT_COUNT, 3)
+    errors *= how.camera_error / 2**0.5 * _CAMERA_ERROR
+    errors[..., 2] *= how.camera_depth
+    errors[..., 2] += how.camera_distance * wander(rng, count, every, 1)
+    return errors
 
 
 def _flicker(rng: np.random.Generator, how: Perturbation, count: int, rate: float) -> Floats:

@@ -14,6 +14,7 @@ from recognizer.core.compiled import Floats
 from recognizer.training.augmentation.cutting import cropped, joined
 from recognizer.training.augmentation.perturbation import perturbed
 from recognizer.training.hyperparameters import Recipe, Splicing
+from recognizer.training.mirroring import Mirror
 from recognizer.training.sequences import PoseSequence
 from skeleton_drivers import Span
 
@@ -22,7 +23,7 @@ def augmented(
     sequences: Sequence[PoseSequence],
     seconds: float,
     resting: Sequence[PoseSequence],
-    either_hand: bool,
+    mirror: Mirror | None,
     rng: np.random.Generator,
     recipe: Recipe,
 ) -> list[PoseSequence]:
@@ -43,8 +44,8 @@ def augmented(
             piece = pieces[index]
             if piece.is_clip and piece.spans and piece.spans[0].start >= 0:
                 piece = _led_into(piece, clips, resting, rng, how)
-            if either_hand and rng.random() < 0.5:
-                piece = piece.mirrored()
+            if mirror and rng.random() < 0.5:
+                piece = mirror(piece)
             streams.append(perturbed(piece, rng, recipe.perturbation, resting))
             seconds -= len(streams[-1].poses) / piece.rate
             if seconds <= 0 and len(streams) >= len(pieces):

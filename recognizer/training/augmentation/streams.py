@@ -55,7 +55,7 @@ def training_streams(
     resting = background.resting(life)
 
     def augmented(shown: Sequence[PoseSequence], seconds: float) -> list[PoseSequence]:
-        return splicing.augmented(shown, seconds, resting, training_set.either_hand, rng, recipe)
+        return splicing.augmented(shown, seconds, resting, training_set.mirror, rng, recipe)
 
     def targets(streams: Sequence[PoseSequence], labels: Sequence[str]) -> Ints:
         parts = [targets_of(stream, labels, recipe.labelling) for stream in streams]
@@ -101,8 +101,8 @@ def _negatives(
     hard += hard_negatives.random_gestures(shown, mixture.random_gestures * seconds, rate, rng, how)
     each = mixture.corruptions * seconds / len(training_set.labels)
     hard += hard_negatives.corruptions(shown, each, rate, rng, how)
-    if training_set.either_hand:
-        hard[::2] = [sequence.mirrored() for sequence in hard[::2]]
+    if training_set.mirror:
+        hard[::2] = map(training_set.mirror, hard[::2])
     hard = [perturbed(sequence, rng, recipe.perturbation, resting) for sequence in hard]
     return [replace(sequence, spans=()) for sequence in easy + hard]
 

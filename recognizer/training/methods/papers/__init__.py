@@ -1,7 +1,7 @@
 """Trains the methods of Ofli et al. (2013) and Qi et al. (2018)."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from functools import partial
 from typing import cast
 
 from pydantic import create_model
@@ -11,16 +11,13 @@ from recognizer.methods.papers.settings import SETTINGS, CodingSettings, PaperSe
 from recognizer.training.methods.papers.clips import fit_clips
 from recognizer.training.methods.papers.live import THRESHOLD, fit_live
 from recognizer.training.methods.papers.mirroring import mirror_in_place
+from recognizer.training.mirroring import Mirror
 from recognizer.training.sequences import PoseSequence
 from recognizer.training.settings import MethodSettings
 from recognizer.training.training_set import Fitted, TrainingSet
 from skeleton_drivers import InputError
 
 _SENSOR_RATE = 30.0  # the most at which noise is added, so that it is like a sensor's
-
-
-def _mirrored(sequence: PoseSequence) -> PoseSequence:
-    return replace(sequence, poses=mirror_in_place(sequence.poses))
 
 
 def _sequences(
@@ -32,10 +29,9 @@ def _sequences(
     people = {name.strip() for name in left_handed.split(",")} - {""}
     if unknown := people - {sequence.person for sequence in sequences}:
         raise InputError(f"left_handed={left_handed}: no example shows the person {min(unknown)!r}")
-    sequences = [
-        _mirrored(sequence) if sequence.person in people else sequence for sequence in sequences
-    ]
-    return sequences + [_mirrored(sequence) for sequence in sequences if training_set.either_hand]
+    mirrored = partial(Mirror(training_set.labels), reflect=mirror_in_place)
+    sequences = [mirrored(each) if each.person in people else each for each in sequences]
+    return sequences + [mirrored(each) for each in sequences if training_set.either_hand]
 
 
 def fit(name: str, training_set: TrainingSet, settings: Mapping[str, object]) -> Fitted:

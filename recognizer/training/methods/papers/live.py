@@ -63,7 +63,7 @@ def _moments(
     idle = sequences_of(background.scenes(_LIFE_SECONDS, sequences[0].rate, rng), sequences[0].rate)
     idle = [replace(sequence, spans=()) for sequence in idle]
     seconds, resting = _VARIED_SECONDS * len(labels), background.resting(idle)
-    varied = augmented(sequences, seconds, resting, False, rng, training_set.recipe)
+    varied = augmented(sequences, seconds, resting, None, rng, training_set.recipe)
     moments = draw(idle, labels, [0] * len(labels) + [_LIFE_WINDOWS], rng)
     counts = [_WINDOWS] * len(labels) + [_WINDOWS * max(len(labels) // 2, 1)]
     return moments + draw(sequences, labels, counts, rng) + draw(varied, labels, counts, rng)

@@ -14,6 +14,7 @@ from recognizer.training.methods.pipeline.block_weights import block_weights
 from recognizer.training.methods.pipeline.dictionary import PATCHES_A_PART
 from recognizer.training.methods.pipeline.prototypes import means_of
 from recognizer.training.methods.pipeline.settings import CLIPS
+from recognizer.training.mirroring import Mirror
 from recognizer.training.sequences import PoseSequence
 from recognizer.training.training_set import TrainingSet
 
@@ -31,12 +32,12 @@ def fit_clips(
     with ThreadPoolExecutor() as pool:
         pairs = pool.map(partial(clip_features, encoder), performances)
         features = np.stack([side for pair in pairs for side in pair[:sides]])
-    numbers = numbers.repeat(sides)
-    wanted = np.eye(len(training_set.all_labels), dtype=np.float32)[training_set.numbers][numbers]
-    means = [
-        means_of(features, numbers == n, CLIPS.prototypes, rng)
-        for n in range(len(training_set.labels))
-    ]
+    labels, mirror = training_set.all_labels, Mirror(training_set.all_labels)
+    twins = np.array([labels.index(mirror.label(label)) for label in labels])
+    numbers = np.array(training_set.numbers)[numbers]
+    numbers = np.column_stack([numbers, twins[numbers]][:sides]).ravel()
+    wanted = np.eye(len(labels), dtype=np.float32)[numbers]
+    means = [means_of(features, numbers == n, CLIPS.prototypes, rng) for n in np.unique(numbers)]
     before = np.zeros((wanted.shape[1], features.shape[1] + 1), np.float32)
     factors = np.ones(features.shape[1], np.float32)
     if base:

@@ -53,7 +53,7 @@ def fit_scores(
         rng,
     )
     smoothing[taught] = _smoothing(training_set, sequences)
-    return ScoreHead.quantised(weights, bias, smoothing), prototypes
+    return ScoreHead.of(weights, bias, smoothing), prototypes
 
 
 def _prototypes(
