@@ -60,7 +60,7 @@ def _training_windows(shown: Sequence[Example], either_hand: bool):
 
 def _starts(sequence, scores, labels):
     running, thresholds = np.zeros(len(labels), np.float32), np.full(len(labels), THRESHOLD)
-    episodes = detector.initial_state(len(labels))
+    episodes = detector.initial_state(labels)
     for index, row in enumerate(scores):
         running += SMOOTHING * (row[: len(labels)] - running)
         detector.detect(index / RATE, running, thresholds, episodes)

@@ -83,6 +83,7 @@ class Model:
     Attributes:
         thresholds: For each label, the score from 0 to 1 at which its action starts.
         about: How the model was made, in types that JSON can hold.
+        exclusive: Groups of labels, of each of which a person does only one at a time.
     """
 
     name: str
@@ -90,6 +91,7 @@ class Model:
     thresholds: tuple[float, ...]
     method: Method
     about: Mapping[str, Any] = field(default_factory=dict)
+    exclusive: tuple[tuple[str, ...], ...] = ()
 
     def classify(self, clip: Recording) -> tuple[str, float]:
         """The label of a whole cut clip, and the confidence in it from 0 to 1."""

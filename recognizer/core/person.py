@@ -79,7 +79,7 @@ class PersonState:
         self.source, self.body = source, body
         self._model, self._actions, self._since = model, actions, time
         self._stream = model.method.stream()
-        self._episodes = detector.initial_state(len(model.labels))
+        self._episodes = detector.initial_state(model.labels, model.exclusive)
         self._outputs = Outputs.blank(len(model.labels))
         self._open: dict[int, tuple[ActionStart, Doubles]] = {}
         self._phases = self._episodes["phase"]

@@ -42,15 +42,28 @@ def _peaks(times: Doubles, scores: Floats, episodes: Records) -> list[tuple[int,
     return found
 
 
-def false_peaks(
-    method: Method, idle: Sequence[PoseSequence], labels: int
-) -> list[tuple[int, float]]:
+def false_peaks(model: Model, idle: Sequence[PoseSequence]) -> list[tuple[int, float]]:
     """The label and top score of each episode in `idle`: it fires at any threshold up to that."""
     return [
         peak
         for sequence in idle
-        for peak in _peaks(*scores_of(method, sequence, labels), detector.initial_state(labels))
+        for peak in _peaks(
+            *scores_of(model.method, sequence, len(model.labels)),
+            detector.initial_state(model.labels, model.exclusive),
+        )
     ]
+
+
+@kernel
+def starts_of(scores: Floats, thresholds: Doubles, episodes: Records) -> list[tuple[int, int]]:
+    """The label and the decision of each start, in (decisions, labels) scores."""
+    found = []
+    for step in range(len(scores)):
+        if detector.detect(float(step), scores[step], thresholds, episodes):
+            for label in range(len(episodes)):
+                if episodes[label].phase == detector.STARTED:
+                    found.append((label, step))
+    return found
 
 
 def raised(
@@ -88,5 +101,5 @@ def calibrated(model: Model, idle: Sequence[Example], per_hour: float) -> Model:
         for tracklet in tracklets(example.recording, rate)
     ]
     allowed = int(per_hour * sum(example.recording.seconds for example in idle) / HOUR)
-    peaks = false_peaks(model.method, sequences, len(model.labels))
+    peaks = false_peaks(model, sequences)
     return replace(model, thresholds=raised(model.thresholds, peaks, allowed))

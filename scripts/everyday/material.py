@@ -1,0 +1,132 @@
+"""What the shipped model learns from: perturbed copies of real and simulated movement."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter1d
+
+from recognizer.core.compiled import Doubles, Floats, Ints
+from recognizer.methods.descriptor import COURSE, RATE, descriptors_of
+from recognizer.methods.pipeline import WARM_UP
+from recognizer.training.augmentation import background, hard_negatives, splicing
+from recognizer.training.augmentation.perturbation import perturbed
+from recognizer.training.hyperparameters import Perturbation, Recipe
+from recognizer.training.mirroring import Mirror
+from recognizer.training.sequences import PoseSequence, sequences_of
+from recognizer.training.targets import IGNORED, targets_of
+from scripts.corpus import Labelled
+from skeleton_drivers import simulator
+
+Corpus = Mapping[str, Sequence[Labelled]]
+
+RECIPE = Recipe(Perturbation(idle_limb_chance=0.3))
+
+# Perturbed copies of each set. The small sets that hold rare labels get more.
+_COPIES = {"kard": 12, "precog": 12, "smartfall": 8, "msrc12": 4, "mhad": 3, "uiprmd": 3, "cmu": 4}
+_CLASSED = "kard", "smartfall", "msrc12", "mhad", "uiprmd"  # whose recordings show one class each
+_SIMULATED_ACTIONS, _SIMULATED_LIFE, _RANDOM_GESTURES = 18_000, 18_000, 3000  # seconds
+_BACKGROUND_SHARE = 0.45  # of the windows
+_MOVING = 0.2  # the descriptor's change over a third of a second, at which a class shows
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Material:
+    """Streams, and arrays with a row for each pose of them all.
+
+    Attributes:
+        labels: How many there are. The target after the last label's is background.
+        classes: The number of the makers' class of the recording, or `IGNORED`.
+        class_sets: (classes,) the number of each class's data set.
+        weights: How likely each pose is to be learned from. They sum to 1.
+    """
+
+    streams: list[PoseSequence]
+    labels: int
+    descriptors: Floats
+    targets: Ints
+    classes: Ints
+    class_sets: Ints
+    weights: Doubles
+
+    def windows(
+        self, steps: int, batch: int, length: int, rng: np.random.Generator
+    ) -> Iterator[NDArray[np.intp]]:
+        """Rows, (batch, length) for each step, around poses that are drawn by their weights."""
+        anchors = rng.choice(len(self.weights), (steps, batch, 1), p=self.weights)
+        for firsts in anchors - rng.integers(length // 3, length, anchors.shape):
+            yield (firsts + np.arange(length)) % len(self.weights)
+
+
+def _simulated(labels: Sequence[str], rng: np.random.Generator) -> dict[str, list[PoseSequence]]:
+    names = [
+        *dict.fromkeys(
+            [*(n for n in labels if n in simulator.ACTIONS + simulator.GESTURES), "circle"]
+        )
+    ]
+    actions = sequences_of(background.performances(names, _SIMULATED_ACTIONS, RATE, rng), RATE)
+    life = sequences_of(background.scenes(_SIMULATED_LIFE, RATE, rng), RATE)
+    starts = [sequence.poses for sequence in background.resting(life[:200])]
+    made_up = hard_negatives.random_gestures(
+        starts, _RANDOM_GESTURES, RATE, rng, RECIPE.hard_negatives
+    )
+    return {"simulated actions": actions, "simulated life": life, "random gestures": made_up}
+
+
+def _streams(
+    corpus: Corpus, labels: Sequence[str], rng: np.random.Generator
+) -> dict[str, list[PoseSequence]]:
+    real = {name: sequences_of(examples, RATE) for name, examples in corpus.items()}
+    simulated, mirror = _simulated(labels, rng), Mirror(labels)
+    resting = background.resting(simulated["simulated life"][:300])
+    resting += background.resting([each for some in real.values() for each in some[::8]])
+    streams = {
+        name: splicing.augmented(
+            some, _COPIES[name] * sum(each.seconds for each in some), resting, mirror, rng, RECIPE
+        )
+        for name, some in real.items()
+    }
+    for name, some in simulated.items():
+        some[::2] = map(mirror, some[::2])
+        known = (*labels, "?")
+        some = [replace(s, spans=tuple(p for p in s.spans if p.label in known)) for s in some]
+        streams[name] = [perturbed(each, rng, RECIPE.perturbation, resting) for each in some]
+    return streams
+
+
+def _weights(targets: Ints, origins: Ints, labels: int) -> Doubles:
+    """Labels weigh the same. Within one, a data set weighs as the root of its count of poses."""
+    counts = np.zeros((labels + 1, origins.max() + 1))
+    np.add.at(counts, (targets[targets != IGNORED], origins[targets != IGNORED]), 1)
+    shares = np.sqrt(counts) / np.sqrt(counts).sum(axis=1, keepdims=True).clip(1)
+    shares[:-1] *= (1 - _BACKGROUND_SHARE) / labels
+    shares[-1] *= _BACKGROUND_SHARE
+    weights = np.where(targets == IGNORED, 0, (shares / counts.clip(1))[targets, origins])
+    return weights / weights.sum()
+
+
+def material_of(corpus: Corpus, labels: Sequence[str], rng: np.random.Generator) -> Material:
+    by_origin = _streams(corpus, labels, rng)
+    streams = [stream for some in by_origin.values() for stream in some]
+    lengths = [len(stream.poses) for stream in streams]
+    descriptors = np.concatenate([descriptors_of(stream.poses) for stream in streams])
+    targets = np.concatenate([targets_of(stream, labels, RECIPE.labelling) for stream in streams])
+    targets[(np.cumsum([0, *lengths[:-1]])[:, None] + np.arange(WARM_UP - 1)) % len(targets)] = (
+        IGNORED
+    )
+    origins = np.repeat([n for n, some in enumerate(by_origin.values()) for _ in some], lengths)
+
+    class_of = {
+        example.recording.source: (number, example.original_class)
+        for number, name in enumerate(_CLASSED)
+        for example in corpus.get(name, ())
+    }
+    numbers = {each: number for number, each in enumerate(sorted({*class_of.values()}))}
+    classes = np.repeat([numbers.get(class_of.get(s.source), IGNORED) for s in streams], lengths)
+    smooth = uniform_filter1d(descriptors[:, :COURSE], 3, axis=0)
+    moved = np.abs(smooth - np.roll(smooth, 5, axis=0)).max(axis=1)
+    classes[moved < 2 * _MOVING] = IGNORED
+    class_sets = np.array([data_set for data_set, _ in numbers], np.int32)
+    weights = _weights(targets, origins, len(labels))
+    return Material(streams, len(labels), descriptors, targets, classes, class_sets, weights)
