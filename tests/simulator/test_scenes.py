@@ -82,6 +82,9 @@ def test_movements_do_what_they_are_called(seed):
     assert rise("kick", "right_ankle").max() > 0.25
     assert rise("bend", "head").min() < -0.45
     assert rise("sit_down", "torso")[-1] < -0.25
+    assert min(rise("jump", f"{side}_ankle").max() for side in ("left", "right")) > 0.15
+    assert rise("squat", "left_hip").min() < -0.25
+    assert rise("hands_up", "left_wrist").max() > 0.9
     assert rise("stand_up", "torso")[-1] > 0.25
 
 
@@ -90,6 +93,25 @@ def test_the_chosen_hand_leads(hand, idle):
     example = perform(["wave"], seed=0, hand=hand)
     assert np.ptp(joint(example, f"{hand}_wrist")[:, Y]) > 0.6
     assert np.ptp(joint(example, f"{idle}_wrist")[:, Y]) < 0.1
+
+
+@pytest.mark.parametrize("hand", ["left", "right"])
+@pytest.mark.parametrize(("name", "way"), [("swipe_left", -1), ("swipe_right", 1)])
+def test_a_swipe_is_named_for_the_way_that_either_hand_travels(name, way, hand):
+    for seed in range(5):
+        wrist = joint(perform([name], seed=seed, hand=hand), f"{hand}_wrist")
+        raised = wrist[wrist[:, Y] > wrist[:, Y].max() - 0.08, X]
+        assert (raised[-1] - raised[0]) * way > 0.4
+
+
+def test_they_lie_after_a_fall_until_they_have_something_to_do():
+    example = perform(["fall", "wave"], seed=0, rest=3)
+    assert labels(example) == ["fall", "?", "wave"]
+    fall, getting_up, _ = example.spans
+    times, head = example.recording.times, joint(example, "head")[:, Y]
+    floor = joint(example, "left_ankle")[0, Y]
+    assert head[(times > fall.end) & (times < getting_up.start)].max() < floor + 0.35
+    assert head[-1] == pytest.approx(head[0], abs=0.05)
 
 
 def test_speed_and_rest_set_the_timing():

@@ -15,6 +15,7 @@ _SIDES = np.array([[1], [-1]], np.float32)
 _TO_STANDARD = [0, 1, 2, 4, 8, 12, 3, 7, 11, 6, 10, 14, 5, 9, 13]
 _ANKLE_HEIGHT = 0.08
 _PELVIS_TWIST = 0.4
+_SPINE_TILT, _ROLL = 0.75, 2.0  # beyond so many radians of tilt, the hips roll over too
 _LOWER_BACK_LEAN = 0.85
 _NEAR_FACE, _FAR_FROM_FACE = 0.45, 0.8
 _SHRUG = 0.07
@@ -108,6 +109,7 @@ class Body:
 
         hips = np.zeros_like(feet[:SWING])
         hips[OUT] = self.hip * _SIDES
+        _turn(hips, UP, OUT, _ROLL * (tilt - np.clip(tilt, -_SPINE_TILT, _SPINE_TILT)))
         _turn(hips, FORWARD, OUT, _PELVIS_TWIST * twist)
         hips += pelvis
         feet[OUT] += (self.hip - hips[OUT] * _SIDES) / self.leg

@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from skeleton_drivers.examples import Span
+from skeleton_drivers.examples import UNSURE, Span
 from skeleton_drivers.layouts import STANDARD
 from skeleton_drivers.simulator import pose
 from skeleton_drivers.simulator.body import Body
@@ -27,6 +27,7 @@ _TIMING_WAVER = 0.06
 _WAVER_SECONDS = 1.2
 _UNSEEN_SHARE = 0.12
 """How much of a movement's first and last stretch is too slow to see."""
+_MIRROR_IMAGES = {"swipe_left": "swipe_right", "swipe_right": "swipe_left"}
 _PLAIN_ARMS_SHARE = 0.5
 _TURN_DEGREES_PER_SECOND = 140
 _WALK_METRES = 1.8
@@ -41,6 +42,7 @@ class Performer:
     Attributes:
         time: Seconds planned so far.
         spans: The actions and gestures planned since the last `act`.
+        fallen: Whether they lie on the floor, as they do from a fall until their next movement.
     """
 
     def __init__(
@@ -55,7 +57,7 @@ class Performer:
     ) -> None:
         self.time = 0.0
         self.spans: list[Span] = []
-        self.seated = seated
+        self.seated, self.fallen = seated, False
         self._rng, self._rate, self._varied, self._home = rng, rate, varied, position
         self._body = Body.draw(rng)
         self._tracker = Tracker.draw(rng, seated) if varied else Tracker()
@@ -79,30 +81,18 @@ class Performer:
         return [style for style in STYLES[name] if style.posture in ("any", self._posture)]
 
     def do(self, name: str, hand: Hand = "either", speed: float = 1.0) -> None:
-        """Does one movement, after sitting down or standing up if it needs that."""
+        """Does one movement, after getting up, sitting down or standing up if it needs that."""
+        if self.fallen:
+            self.fallen = False
+            self._move("get_up", "right", speed)
+            self.wait(1.0)
         if self.seated if name == "walk" else not self.styles(name):
             self.do("stand_up" if self.seated else "sit_down", hand, speed)
             self.wait(1.0)
         if name == "walk":
             self._walk_out_or_home(speed)
-            return
-        style = self._choose(self.styles(name))
-        seconds, keys = style.draw(self._rng)
-        if hand == "left" or (hand == "either" and self._rng.random() < 0.5):
-            keys = pose.other_handed(keys)
-        rests = self._rest
-        if name in ("sit_down", "stand_up"):
-            self.seated = not self.seated
-            before, self._rest = self._rest, self._draw_rest(self._rest[pose.PLACE])
-            keys[-1, pose.ARRIVED] = 1
-            rests = before + keys[:, pose.ARRIVED, None] * (self._rest - before)
-        elif self.seated and style.posture == "any":
-            keys[:, pose.LOWER_BODY] = 0
-        # The table places hands outright, and everything else relative to the rest.
-        keys[:, pose.ARMS] -= rests[..., pose.ARMS]
-        keys[np.isnan(keys)] = 0
-        seconds = seconds * self._rng.lognormal(0, _TIMING_WAVER, len(seconds)) / speed
-        self._plan(seconds, keys + rests, None if name in PASTIMES else name)
+        else:
+            self._move(name, hand, speed)
 
     def wait(self, seconds: float) -> None:
         """Rests."""
@@ -171,6 +161,30 @@ class Performer:
             rest = pose.other_handed(rest)
         rest[pose.PLACE] = place
         return rest
+
+    def _move(self, name: str, hand: Hand, speed: float) -> None:
+        left = hand == "left" or (hand == "either" and self._rng.random() < 0.5)
+        style = self._choose(self.styles(_MIRROR_IMAGES.get(name, name) if left else name))
+        seconds, keys = style.draw(self._rng)
+        if left:
+            keys = pose.other_handed(keys)
+        rests = self._rest
+        if name in ("sit_down", "stand_up", "get_up"):
+            self.seated = name == "sit_down"
+            before, self._rest = self._rest, self._draw_rest(self._rest[pose.PLACE])
+            keys[-1, pose.ARRIVED] = 1
+            rests = before + keys[:, pose.ARRIVED, None] * (self._rest - before)
+        elif self.seated and style.posture == "any":
+            keys[:, pose.LOWER_BODY] = 0
+        # The table places hands outright, and everything else relative to the rest.
+        keys[:, pose.ARMS] -= rests[..., pose.ARMS]
+        keys[np.isnan(keys)] = 0
+        seconds = seconds * self._rng.lognormal(0, _TIMING_WAVER, len(seconds)) / speed
+        keys += rests
+        if name == "fall":
+            self.fallen, self._rest = True, keys[-1].copy()
+        label = UNSURE if name == "get_up" else name
+        self._plan(seconds, keys, None if name in PASTIMES else label)
 
     def _walk_out_or_home(self, speed: float) -> None:
         heading, goal = self.heading, self._home

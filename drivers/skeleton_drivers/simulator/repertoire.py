@@ -100,7 +100,7 @@ def _style(
 
 STYLES: dict[str, list[Style]] = {
     name: [_style(**style) for style in styles]
-    for group in ("actions", "gestures", "pastimes")
+    for group in ("actions", "recoveries", "gestures", "pastimes")
     for name, styles in _TABLE[group].items()
 }
 """Each movement's styles, the plainest first."""

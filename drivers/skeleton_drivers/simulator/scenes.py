@@ -46,6 +46,7 @@ def perform(
     """A stream of one person who does each movement of `script`, with a `Span` for each.
 
     Where a movement needs it, they first sit down or stand up, which has its own span.
+    After a fall they lie until the next movement, and getting up for it is an unsure span.
 
     Args:
         script: Names from `ACTIONS`, `GESTURES` and `PASTIMES`. Pastimes get no span.
@@ -72,7 +73,7 @@ def perform(
     performer = Performer(rng, rate, position, heading, seated=seated, varied=varied)
     performer.wait(rest)
     for name in script:
-        roaming = varied and not performer.seated
+        roaming = varied and not (performer.seated or performer.fallen)
         if roaming and name == "bend" and rng.random() < _WALKING_UP_SHARE:
             performer.walk(_goal(performer, rng), _tempo(rng), halt=False)
         elif roaming and rng.random() < _TURNING_SHARE:

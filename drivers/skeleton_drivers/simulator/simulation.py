@@ -14,7 +14,18 @@ from skeleton_drivers.simulator.repertoire import ACTIONS
 
 SOURCE = "simulated"
 
-_OPENING = ("wave", "kick", "wave_both", "bend", "clap", "punch")
+_OPENING = (
+    "wave",
+    "kick",
+    "wave_both",
+    "bend",
+    "clap",
+    "punch",
+    "jump",
+    "swipe_left",
+    "hands_up",
+    "squat",
+)
 _ROUTINES = [
     *((name,) for name in ACTIONS if name not in ("sit_down", "stand_up", "walk")),
     ("sit_down", "stand_up"),
