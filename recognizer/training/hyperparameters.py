@@ -41,6 +41,7 @@ class Perturbation:
     roll: float = radians(2)
     # The tracker's errors
     heading_error: float = radians(25)  # of a body that is not square to the sensor
+    depth_scale: float = 0.08  # by which depth is stretched
     hidden_legs_chance: float = 0.15
     leg_noise_chance: float = 0.35
     leg_noise: float = 0.3

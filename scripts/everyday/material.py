@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
-from recognizer.core.compiled import Doubles, Floats, Ints
+from recognizer.core.compiled import Doubles, Floats, Ints, Mask
 from recognizer.methods.descriptor import COURSE, RATE, descriptors_of
 from recognizer.methods.pipeline import WARM_UP
 from recognizer.training.augmentation import background, hard_negatives, splicing
@@ -17,17 +17,32 @@ from recognizer.training.mirroring import Mirror
 from recognizer.training.sequences import PoseSequence, sequences_of
 from recognizer.training.targets import IGNORED, targets_of
 from scripts.corpus import Labelled
-from skeleton_drivers import simulator
+from scripts.everyday.edits import edits
+from skeleton_drivers import Span, simulator
 
 Corpus = Mapping[str, Sequence[Labelled]]
 
-RECIPE = Recipe(Perturbation(idle_limb_chance=0.3))
+RECIPE = Recipe(Perturbation(idle_limb_chance=0.3, tempo=0.62))
 
 # Perturbed copies of each set. The small sets that hold rare labels get more.
-_COPIES = {"kard": 12, "precog": 12, "smartfall": 8, "msrc12": 4, "mhad": 3, "uiprmd": 3, "cmu": 4}
+_COPIES = {"kard": 12, "precog": 12, "smartfall": 8, "msrc12": 4, "mhad": 2, "uiprmd": 3, "cmu": 4}
+_EDITED = "edited"
+_COPIES[_EDITED] = 5
 _CLASSED = "kard", "smartfall", "msrc12", "mhad", "uiprmd"  # whose recordings show one class each
-_SIMULATED_ACTIONS, _SIMULATED_LIFE, _RANDOM_GESTURES = 18_000, 18_000, 3000  # seconds
+_SIMULATED_ACTIONS, _SIMULATED_LIFE, _RANDOM_GESTURES = 30_000, 24_000, 3000  # seconds
+_UNKNOWN_GESTURES = "circle", "salute", "cross"
+# These begin as others do, so this share of a performance, and at most these seconds, is taught as
+# background: a swipe is a wave's first stroke, and arms go up to wave as they do to be held.
+_WAITS = {
+    **dict.fromkeys(["swipe_left", "swipe_right"], (0.45, 1.0)),
+    **dict.fromkeys(["raise_hand", "hands_up", "t_pose"], (0.25, 0.6)),
+    **dict.fromkeys(["wave", "wave_both"], (0.1, 0.25)),
+    "fall": (0.35, 0.6),
+}
+_LYING = 0.7  # seconds after landing that are taught as the fall, since lying there is its proof
 _BACKGROUND_SHARE = 0.45  # of the windows
+_SIMULATED_SHARE = 0.45
+_FEW_POSES = 5000  # of a label, below which its real ones do not get their full share
 _MOVING = 0.2  # the descriptor's change over a third of a second, at which a class shows
 
 
@@ -60,11 +75,7 @@ class Material:
 
 
 def _simulated(labels: Sequence[str], rng: np.random.Generator) -> dict[str, list[PoseSequence]]:
-    names = [
-        *dict.fromkeys(
-            [*(n for n in labels if n in simulator.ACTIONS + simulator.GESTURES), "circle"]
-        )
-    ]
+    names = [*labels, *_UNKNOWN_GESTURES]
     actions = sequences_of(background.performances(names, _SIMULATED_ACTIONS, RATE, rng), RATE)
     life = sequences_of(background.scenes(_SIMULATED_LIFE, RATE, rng), RATE)
     starts = [sequence.poses for sequence in background.resting(life[:200])]
@@ -81,6 +92,7 @@ def _streams(
     simulated, mirror = _simulated(labels, rng), Mirror(labels)
     resting = background.resting(simulated["simulated life"][:300])
     resting += background.resting([each for some in real.values() for each in some[::8]])
+    real[_EDITED] = [*edits([each for some in real.values() for each in some], rng)]
     streams = {
         name: splicing.augmented(
             some, _COPIES[name] * sum(each.seconds for each in some), resting, mirror, rng, RECIPE
@@ -95,11 +107,28 @@ def _streams(
     return streams
 
 
-def _weights(targets: Ints, origins: Ints, labels: int) -> Doubles:
-    """Labels weigh the same. Within one, a data set weighs as the root of its count of poses."""
-    counts = np.zeros((labels + 1, origins.max() + 1))
+def _targets(stream: PoseSequence, labels: Sequence[str]) -> Ints:
+    spans = []
+    for span in stream.spans:
+        share, most = _WAITS.get(span.label, (0, 0))
+        start = span.start + min(share * (span.end - span.start), most)
+        spans.append(Span(span.label, start, span.end + _LYING * (span.label == "fall")))
+    targets = targets_of(replace(stream, spans=tuple(spans)), labels, RECIPE.labelling)
+    targets[: WARM_UP - 1] = IGNORED
+    return targets
+
+
+def _weights(targets: Ints, origins: Ints, simulated: Mask, labels: int) -> Doubles:
+    """Labels weigh the same. Within one, a data set weighs as the root of its count of poses.
+
+    Simulated people have the widest range of styles, so they get a fixed share of each label.
+    """
+    counts = np.zeros((labels + 1, len(simulated)))
     np.add.at(counts, (targets[targets != IGNORED], origins[targets != IGNORED]), 1)
-    shares = np.sqrt(counts) / np.sqrt(counts).sum(axis=1, keepdims=True).clip(1)
+    shares = np.sqrt(counts)
+    for kind, share in (simulated, _SIMULATED_SHARE), (~simulated, 1 - _SIMULATED_SHARE):
+        shares[:, kind] *= share / shares[:, kind].sum(axis=1, keepdims=True).clip(_FEW_POSES**0.5)
+    shares /= shares.sum(axis=1, keepdims=True)
     shares[:-1] *= (1 - _BACKGROUND_SHARE) / labels
     shares[-1] *= _BACKGROUND_SHARE
     weights = np.where(targets == IGNORED, 0, (shares / counts.clip(1))[targets, origins])
@@ -111,10 +140,7 @@ def material_of(corpus: Corpus, labels: Sequence[str], rng: np.random.Generator)
     streams = [stream for some in by_origin.values() for stream in some]
     lengths = [len(stream.poses) for stream in streams]
     descriptors = np.concatenate([descriptors_of(stream.poses) for stream in streams])
-    targets = np.concatenate([targets_of(stream, labels, RECIPE.labelling) for stream in streams])
-    targets[(np.cumsum([0, *lengths[:-1]])[:, None] + np.arange(WARM_UP - 1)) % len(targets)] = (
-        IGNORED
-    )
+    targets = np.concatenate([_targets(stream, labels) for stream in streams])
     origins = np.repeat([n for n, some in enumerate(by_origin.values()) for _ in some], lengths)
 
     class_of = {
@@ -128,5 +154,6 @@ def material_of(corpus: Corpus, labels: Sequence[str], rng: np.random.Generator)
     moved = np.abs(smooth - np.roll(smooth, 5, axis=0)).max(axis=1)
     classes[moved < 2 * _MOVING] = IGNORED
     class_sets = np.array([data_set for data_set, _ in numbers], np.int32)
-    weights = _weights(targets, origins, len(labels))
+    simulated = np.array([name not in _COPIES for name in by_origin])
+    weights = _weights(targets, origins, simulated, len(labels))
     return Material(streams, len(labels), descriptors, targets, classes, class_sets, weights)

@@ -8,7 +8,7 @@ from torch import nn
 from torch.nn import functional
 
 from recognizer.core.compiled import Floats
-from recognizer.methods.descriptor import CHANNELS
+from recognizer.methods.descriptor import CHANNELS, COURSE
 from recognizer.methods.encoders import network
 from recognizer.methods.quantisation import quantised
 from recognizer.training.targets import IGNORED
@@ -20,9 +20,9 @@ class Training:
     hidden: int = 96
     dilations: tuple[int, ...] = (1, 2, 4, 8, 16)
     features: int = 256
-    channels: int = CHANNELS  # of the descriptor that it reads
+    channels: int = COURSE  # that it reads: those that do not depend on where the sensor stands
     steps: int = 4000
-    batch: int = 24
+    batch: int = 16
     window: int = 96  # poses
     context: int = 8  # at a window's start, which are not scored
     learning_rate: float = 4e-3

@@ -166,10 +166,11 @@ def _replace_idle(
 
 
 def _viewpoint(rng: np.random.Generator, how: Perturbation, strength: float) -> Floats:
-    """A rotation, for row vectors."""
+    """A rotation and a stretch of depth, for row vectors."""
     rotation = np.eye(3)
     angles = strength * rng.normal(0, [how.yaw, how.pitch, how.roll])
     for plane, angle in zip(([0, 2], [1, 2], [0, 1]), angles, strict=True):
         cos, sin = np.cos(angle), np.sin(angle)
         rotation[:, plane] = rotation[:, plane] @ [[cos, sin], [-sin, cos]]
+    rotation[:, 2] *= np.exp(rng.normal(0, strength * how.depth_scale))
     return rotation.astype(np.float32)
