@@ -16,7 +16,7 @@ from recognizer.core.compiled import Doubles, Floats, Records, kernel
 from skeleton_drivers import InputError
 
 FLOOR = 0.2
-_FADED = 0.4  # of the peak
+FADED = 0.4  # of the peak
 _CLIMB = 0.1  # above the lowest score since the last episode, so that its tail begins no other
 
 DEFAULT_SENSITIVITY = 0.5
@@ -81,7 +81,7 @@ def detect(time: float, scores: Floats, thresholds: Doubles, episodes: Records) 
             episode.phase = OPEN
         elif episode.phase == ENDED:
             episode.phase = QUIET
-        if episode.phase != QUIET and score < _FADED * episode.peak:
+        if episode.phase != QUIET and score < FADED * episode.peak:
             _close(episodes, label, score)
     for label in range(len(episodes)):
         episode, score = episodes[label], scores[label]

@@ -8,9 +8,10 @@ from skeleton_drivers import InputError
 if TYPE_CHECKING:
     from recognizer.core.model import Arrays, Method
 
-DEFAULT_METHOD = "sparse"
+DEFAULT_METHOD = "hybrid"
 
 METHODS = {
+    "hybrid": "pipeline",
     "sparse": "pipeline",
     "sparse-omp": "papers",
     "sparse-paper": "papers",

@@ -10,10 +10,16 @@ from recognizer.core.model import Arrays, Outputs
 from recognizer.methods import descriptor
 from recognizer.methods.checks import checked
 from recognizer.methods.encoders import Encoder, columns_of
+from recognizer.methods.encoders.network import Network
 from recognizer.methods.encoders.sparse_codes import SparseCodes
-from recognizer.methods.heads import Head
+from recognizer.methods.heads import Head, templates
 from recognizer.methods.heads.clips import ClipClassifier
+from recognizer.methods.heads.performances import PerformanceHead
 from recognizer.methods.heads.scores import ScoreHead
+from recognizer.methods.heads.templates import Templates
+
+HYBRID, SPARSE = "hybrid", "sparse"
+"""The names of the method with the network, and without it."""
 
 WARM_UP = 3
 """Poses before the first decision: until then the features hold little but padding."""
@@ -36,22 +42,30 @@ class Prototypes(NamedTuple):
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Pipeline:
-    """Each pose's descriptor goes through every encoder, and their features through every head."""
+    """Each pose's descriptor goes through every encoder, and their features through every head.
+
+    A `sparse` model may have no `performances`, and then tells neither progress nor form.
+    """
 
     rate: ClassVar[float] = descriptor.RATE
-    name: str
     codes: SparseCodes
+    network: Network | None
     scores: ScoreHead
+    performances: PerformanceHead | None
     clips: ClipClassifier
     prototypes: Prototypes
 
     @property
+    def name(self) -> str:
+        return HYBRID if self.network else SPARSE
+
+    @property
     def encoders(self) -> tuple[Encoder, ...]:
-        return (self.codes,)
+        return (self.codes, self.network) if self.network else (self.codes,)
 
     @property
     def heads(self) -> tuple[Head, ...]:
-        return (self.scores,)
+        return (self.scores, self.performances) if self.performances else (self.scores,)
 
     @property
     def delay(self) -> float:
@@ -71,7 +85,16 @@ class Pipeline:
 
 
 class _Stream:
-    __slots__ = ("_body", "_descriptor", "_encoders", "_features", "_heads", "_outputs", "_seen")
+    __slots__ = (
+        "_body",
+        "_descriptor",
+        "_encoders",
+        "_features",
+        "_heads",
+        "_outputs",
+        "_performances",
+        "_seen",
+    )
 
     def __init__(self, method: Pipeline) -> None:
         columns = columns_of(method.encoders)
@@ -84,6 +107,7 @@ class _Stream:
             for encoder, own in zip(method.encoders, columns, strict=True)
         ]
         self._heads = [(head.step, head.initial_state()) for head in method.heads]
+        self._performances = method.performances
         self._outputs = Outputs.blank(len(method.scores.smoothing))
 
     def step(self, pose: Floats) -> Outputs | None:
@@ -98,15 +122,21 @@ class _Stream:
         return self._outputs
 
     def form(self, label: int) -> tuple[float | None, float | None]:
-        return None, None
+        if self._performances is None:
+            return None, None
+        return self._performances.form(label, self._heads[-1][1])
 
 
 def restore(name: str, label_count: int, settings: dict[str, Any], arrays: Arrays) -> Pipeline:
     codes = SparseCodes.restore(arrays)
+    network = Network.restore(arrays) if name == HYBRID else None
+    width = codes.width + (network.width if network else 0)
+    aligned = network or any(key.startswith(templates.PREFIX) for key in arrays)
     return Pipeline(
-        name,
         codes,
-        ScoreHead.restore(arrays, label_count, codes.width),
+        network,
+        ScoreHead.restore(arrays, label_count, width),
+        PerformanceHead(Templates.restore(arrays, label_count)) if aligned else None,
         ClipClassifier.restore(arrays, label_count, codes),
-        Prototypes.restore(arrays, label_count, codes.width),
+        Prototypes.restore(arrays, label_count, width),
     )

@@ -1,6 +1,7 @@
 """The model format: safetensors weights, with a versioned JSON description in the metadata."""
 
 import json
+import zlib
 from typing import Annotated, Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from safetensors import SafetensorError
 
 from recognizer import methods
 from recognizer.core.body import JOINTS
-from recognizer.core.model import MAX_LABELS, Model
+from recognizer.core.model import MAX_LABELS, Arrays, Model
 from skeleton_drivers import InputError
 from skeleton_drivers.examples import check_label
 
@@ -41,6 +42,16 @@ class _Description(_Versioned):
     rate: float
     settings: Annotated[dict[str, JsonValue], AfterValidator(_finite)]
     about: Annotated[dict[str, JsonValue], AfterValidator(_finite)]
+    exclusive: list[list[str]] = []
+    checksum: int | None = None
+
+
+def checksum(arrays: Arrays) -> int:
+    """CRC-32 of the arrays' bytes, in the order of their names."""
+    value = 0
+    for name in sorted(arrays):
+        value = zlib.crc32(np.ascontiguousarray(arrays[name]).data, value)
+    return value
 
 
 def _description(model: Model) -> dict[str, Any]:
@@ -53,6 +64,7 @@ def _description(model: Model) -> dict[str, Any]:
         "rate": float(model.method.rate),
         "settings": model.method.stored()[0],
         "about": dict(model.about),
+        "exclusive": [list(group) for group in model.exclusive],
     }
 
 
@@ -64,7 +76,8 @@ def describe(model: Model) -> dict[str, Any]:
 def model_to_bytes(model: Model) -> bytes:
     """The name is not stored: it is that of the file."""
     arrays = {name: np.ascontiguousarray(array) for name, array in model.method.stored()[1].items()}
-    return safetensors.numpy.save(arrays, {_KEY: json.dumps(_description(model), allow_nan=False)})
+    description = _description(model) | {"checksum": checksum(arrays)}
+    return safetensors.numpy.save(arrays, {_KEY: json.dumps(description, allow_nan=False)})
 
 
 def model_from_bytes(data: bytes, name: str) -> Model:
@@ -104,7 +117,13 @@ def _decode(data: bytes, name: str) -> Model:
         raise InputError("its labels must differ from each other and have one threshold each")
     if tuple(described.joints) != JOINTS:
         raise InputError(f"its joints must be {', '.join(JOINTS)}")
+    exclusive = tuple(map(tuple, described.exclusive))
+    grouped = [label for group in exclusive for label in group]
+    if len(set(grouped) & set(labels)) != len(grouped):
+        raise InputError("its exclusive groups must hold its own labels, and none twice")
     method = methods.restore(described.method, len(labels), described.settings, arrays)
     if method.rate != described.rate:
         raise InputError(f"its rate is {described.rate} but that of its method is {method.rate}")
-    return Model(name, labels, tuple(described.thresholds), method, described.about)
+    if described.checksum not in (None, checksum(arrays)):
+        raise InputError("its weights do not match their checksum, so the file is damaged")
+    return Model(name, labels, tuple(described.thresholds), method, described.about, exclusive)

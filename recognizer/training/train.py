@@ -7,6 +7,7 @@ from importlib import import_module
 
 from recognizer.core.model import MAX_LABELS, Model
 from recognizer.methods import DEFAULT_METHOD, method_module
+from recognizer.methods.pipeline import HYBRID, SPARSE, Pipeline
 from recognizer.training.advice import advise
 from recognizer.training.calibration import HOUR, calibrated, hold_out_idle
 from recognizer.training.training_set import (
@@ -29,6 +30,7 @@ def train(
     seed: int = 0,
     either_hand: bool = False,
     extend: Model | None = None,
+    pretrained: Model | None = None,
     max_false_per_hour: float | None = None,
     settings: Mapping[str, object] | None = None,
     progress: ProgressCallback = no_progress,
@@ -37,7 +39,9 @@ def train(
 
     Args:
         either_hand: A movement and its mirror image have the same label.
-        extend: A model to add the examples' labels to.
+        extend: A model to add the examples' labels to. It keeps its method, and is quietened
+            on the examples labelled `none`.
+        pretrained: A model whose motion network is used in place of the shipped model's.
         max_false_per_hour: Raises thresholds until the idle recordings give no more events.
         settings: The method's own parameters.
     """
@@ -46,12 +50,20 @@ def train(
         examples = respelt(examples, extend.labels)
     idle = [example for example in examples if example.label == BACKGROUND]
     shown, unseen = hold_out_idle(examples) if max_false_per_hour is not None else (examples, [])
-    training_set = TrainingSet(shown, labels_of(examples), either_hand, seed, progress, extend)
+    training_set = TrainingSet(
+        shown, labels_of(examples), either_hand, seed, progress, extend, pretrained
+    )
     _check(training_set, method, max_false_per_hour, idle)
     fitted: Fitted = trainer.fit(method, training_set, settings or {})
     thresholds = dict(zip(extend.labels, extend.thresholds, strict=True)) if extend else {}
     thresholds |= zip(training_set.labels, fitted.thresholds, strict=True)
-    model = Model(name, training_set.all_labels, tuple(thresholds.values()), fitted.method)
+    model = Model(
+        name,
+        training_set.all_labels,
+        tuple(thresholds.values()),
+        fitted.method,
+        exclusive=extend.exclusive if extend else (),
+    )
 
     progress("Checking the takes", 0.95)
     warnings = []
@@ -81,7 +93,7 @@ def train(
 def _check(
     training_set: TrainingSet, method: str, per_hour: float | None, idle: Sequence[Example]
 ) -> None:
-    if not training_set.labels:
+    if not training_set.labels and not (training_set.base and idle):
         raise InputError("there is no example of any action")
     if len(training_set.all_labels) > MAX_LABELS:
         raise InputError(
@@ -89,8 +101,10 @@ def _check(
         )
     if training_set.seed < 0:
         raise InputError(f"the seed must not be negative, as {training_set.seed} is")
-    if training_set.base and {method, training_set.base.method.name} != {DEFAULT_METHOD}:
-        raise InputError(f"only models of the method {DEFAULT_METHOD!r} can be extended")
+    if training_set.base and not isinstance(training_set.base.method, Pipeline):
+        raise InputError(f"only models of the methods {HYBRID!r} and {SPARSE!r} can be extended")
+    if training_set.base and method not in (DEFAULT_METHOD, training_set.base.method.name):
+        raise InputError(f"an extended model keeps its method, which is not {method!r}")
     if per_hour is not None and not 0 <= per_hour <= HOUR:
         raise InputError(f"--max-false-per-hour must be from 0 to {HOUR}, not {per_hour}")
     if per_hour is not None and not idle:

@@ -44,7 +44,10 @@ def labels_of(examples: Sequence[Example]) -> tuple[str, ...]:
 
 @dataclass(frozen=True, slots=True, eq=False)
 class TrainingSet:
-    """Examples of `labels`, each of which has at least one, to add to any `base` model."""
+    """Examples of `labels`, each of which has at least one, to add to any `base` model.
+
+    A method that builds on a pretrained part takes it from `pretrained`, or from the shipped model.
+    """
 
     examples: Sequence[Example]
     labels: tuple[str, ...]
@@ -52,6 +55,7 @@ class TrainingSet:
     seed: int = 0
     progress: ProgressCallback = no_progress
     base: Model | None = None
+    pretrained: Model | None = None
     recipe: Recipe = DEFAULT_RECIPE
 
     @property

@@ -6,6 +6,7 @@ people did the rest, a network would learn to go by who is simulated.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -31,7 +32,7 @@ def _played(sequence: PoseSequence, turns: Sequence[int], span: Span, label: str
     """From the first pose to each of `turns` in order, and on to the end that it then faces."""
     last = 0 if len(turns) % 2 else len(sequence.poses) - 1
     stops = [0, *turns, last]
-    legs = [np.arange(a, b, 1 if b > a else -1) for a, b in zip(stops, stops[1:], strict=False)]
+    legs = [np.arange(a, b, 1 if b > a else -1) for a, b in pairwise(stops)]
     poses = sequence.poses[np.concatenate(legs)]
     after = span.start if last == 0 else sequence.seconds - span.end
     whole = Span(label, span.start, len(poses) / sequence.rate - after)
@@ -42,7 +43,9 @@ def _stroke(swipe: PoseSequence, span: Span) -> tuple[int, int]:
     """The poses at which the raised hand sets out and arrives."""
     inside = swipe.within(span)
     poses = swipe.poses[inside]
-    wrists = turned(poses[:, [LEFT_WRIST, RIGHT_WRIST]] - poses[:, NECK, None], -headings(poses[:1]))
+    wrists = turned(
+        poses[:, [LEFT_WRIST, RIGHT_WRIST]] - poses[:, NECK, None], -headings(poses[:1])
+    )
     x, y, _ = wrists[:, np.ptp(wrists[..., 0], axis=0).argmax()].T
     high = np.flatnonzero(y >= y.min() + _HIGH * np.ptp(y))
     along = x[high] if span.label == "swipe_right" else -x[high]
@@ -55,7 +58,9 @@ def edits(sequences: Sequence[PoseSequence], rng: np.random.Generator) -> Iterat
         for whole in sequence.spans:
             if whole.label not in _SWIPES | _BOUTS:
                 continue
-            part = cropped(replace(sequence, spans=(whole,)), whole.start - _LEAD, whole.end + _LEAD)
+            part = cropped(
+                replace(sequence, spans=(whole,)), whole.start - _LEAD, whole.end + _LEAD
+            )
             part, (span,) = replace(part, source=""), part.spans
             if span.label in _BOUTS:
                 turn = span.start + rng.uniform(*_BOUTS[span.label])

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
 from recognizer.core.compiled import Doubles, Floats, Ints, Mask
@@ -18,7 +18,7 @@ from recognizer.training.sequences import PoseSequence, sequences_of
 from recognizer.training.targets import IGNORED, targets_of
 from scripts.corpus import Labelled
 from scripts.everyday.edits import edits
-from skeleton_drivers import Span, simulator
+from skeleton_drivers import Span
 
 Corpus = Mapping[str, Sequence[Labelled]]
 
@@ -35,15 +35,24 @@ _UNKNOWN_GESTURES = "circle", "salute", "cross"
 # background: a swipe is a wave's first stroke, and arms go up to wave as they do to be held.
 _WAITS = {
     **dict.fromkeys(["swipe_left", "swipe_right"], (0.45, 1.0)),
-    **dict.fromkeys(["raise_hand", "hands_up", "t_pose"], (0.25, 0.6)),
+    **dict.fromkeys(["raise_hand", "hands_up", "t_pose"], (0.3, 0.9)),
     **dict.fromkeys(["wave", "wave_both"], (0.1, 0.25)),
     "fall": (0.35, 0.6),
+    "jump": (0.2, 0.4),
 }
 _LYING = 0.7  # seconds after landing that are taught as the fall, since lying there is its proof
 _BACKGROUND_SHARE = 0.45  # of the windows
-_SIMULATED_SHARE = 0.45
+_SIMULATED_SHARE = 0.38
 _FEW_POSES = 5000  # of a label, below which its real ones do not get their full share
 _MOVING = 0.2  # the descriptor's change over a third of a second, at which a class shows
+
+
+class Batch(NamedTuple):
+    """Windows of `Material`'s arrays, each (windows, poses, ...)."""
+
+    descriptors: Floats
+    targets: Ints
+    classes: Ints
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,27 +60,28 @@ class Material:
     """Streams, and arrays with a row for each pose of them all.
 
     Attributes:
-        labels: How many there are. The target after the last label's is background.
+        targets: The number of a label, the count of labels for background, or `IGNORED`.
         classes: The number of the makers' class of the recording, or `IGNORED`.
         class_sets: (classes,) the number of each class's data set.
         weights: How likely each pose is to be learned from. They sum to 1.
     """
 
     streams: list[PoseSequence]
-    labels: int
+    labels: Sequence[str]
     descriptors: Floats
     targets: Ints
     classes: Ints
     class_sets: Ints
     weights: Doubles
 
-    def windows(
-        self, steps: int, batch: int, length: int, rng: np.random.Generator
-    ) -> Iterator[NDArray[np.intp]]:
-        """Rows, (batch, length) for each step, around poses that are drawn by their weights."""
-        anchors = rng.choice(len(self.weights), (steps, batch, 1), p=self.weights)
+    def batches(
+        self, steps: int, size: int, length: int, rng: np.random.Generator
+    ) -> Iterator[Batch]:
+        """Of `size` windows, each around a pose that is drawn by its weight."""
+        anchors = rng.choice(len(self.weights), (steps, size, 1), p=self.weights)
         for firsts in anchors - rng.integers(length // 3, length, anchors.shape):
-            yield (firsts + np.arange(length)) % len(self.weights)
+            rows = (firsts + np.arange(length)) % len(self.weights)
+            yield Batch(self.descriptors[rows], self.targets[rows], self.classes[rows])
 
 
 def _simulated(labels: Sequence[str], rng: np.random.Generator) -> dict[str, list[PoseSequence]]:
@@ -156,4 +166,4 @@ def material_of(corpus: Corpus, labels: Sequence[str], rng: np.random.Generator)
     class_sets = np.array([data_set for data_set, _ in numbers], np.int32)
     simulated = np.array([name not in _COPIES for name in by_origin])
     weights = _weights(targets, origins, simulated, len(labels))
-    return Material(streams, len(labels), descriptors, targets, classes, class_sets, weights)
+    return Material(streams, labels, descriptors, targets, classes, class_sets, weights)

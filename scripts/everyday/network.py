@@ -21,7 +21,7 @@ class Training:
     dilations: tuple[int, ...] = (1, 2, 4, 8, 16)
     features: int = 256
     channels: int = COURSE  # that it reads: those that do not depend on where the sensor stands
-    steps: int = 4000
+    steps: int = 6000
     batch: int = 16
     window: int = 96  # poses
     context: int = 8  # at a window's start, which are not scored
@@ -93,22 +93,21 @@ def train_network(
     features describe gestures that are no label of ours, which is what teaching needs.
     """
     torch.manual_seed(int(rng.integers(2**31)))
-    ours, class_sets = material.labels + 1, torch.from_numpy(material.class_sets)
+    ours, class_sets = len(material.labels) + 1, torch.from_numpy(material.class_sets)
     model = MotionNetwork(how, ours + len(class_sets))
     optimiser = torch.optim.AdamW(model.parameters(), weight_decay=how.weight_decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, how.learning_rate, how.steps, pct_start=0.1
     )
-    for rows in material.windows(how.steps, how.batch, how.window, rng):
-        features = model(torch.from_numpy(material.descriptors[rows]))[:, how.context :]
-        rows = rows[:, how.context :].ravel()
+    for batch in material.batches(how.steps, how.batch, how.window, rng):
+        features = model(torch.from_numpy(batch.descriptors))[:, how.context :]
         kept = torch.from_numpy(rng.random((how.batch, 1, how.features), "f4") >= how.dropout)
         logits = model.head(features * (kept / (1 - how.dropout))).flatten(0, 1)
-        targets = torch.from_numpy(material.targets[rows]).long()
+        targets = torch.from_numpy(batch.targets[:, how.context :].ravel()).long()
         loss = functional.cross_entropy(
             logits[:, :ours], targets, ignore_index=IGNORED, label_smoothing=how.label_smoothing
         )
-        classes = torch.from_numpy(material.classes[rows]).long()
+        classes = torch.from_numpy(batch.classes[:, how.context :].ravel()).long()
         known = classes != IGNORED
         if known.any():  # only within a data set, or it would learn to tell sensors apart
             rivals = class_sets[classes[known], None] == class_sets
@@ -119,7 +118,7 @@ def train_network(
         nn.utils.clip_grad_norm_(model.parameters(), 1.0, foreach=True)
         optimiser.step()
         schedule.step()
-    (sample,) = material.windows(1, 10 * how.batch, how.window, rng)
-    encoder, gain = model.exported(material.descriptors[sample])
+    (sample,) = material.batches(1, 10 * how.batch, how.window, rng)
+    encoder, gain = model.exported(sample.descriptors)
     weights, bias = (values.detach().numpy()[:ours] for values in model.head.parameters())
     return encoder, weights / gain, bias

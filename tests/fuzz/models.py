@@ -27,6 +27,8 @@ def opened(data):
 
 
 def packed(description, arrays):
+    """Without the checksum, so that whatever is changed reaches the other checks."""
+    description = {key: value for key, value in description.items() if key != "checksum"}
     arrays = {name: np.array(array, order="C") for name, array in arrays.items()}
     return safetensors.numpy.save(arrays, {KEY: json.dumps(description)})
 

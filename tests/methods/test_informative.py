@@ -13,7 +13,7 @@ from recognizer.methods.papers.classifiers import Nearest
 from recognizer.methods.papers.galleries import gallery_of
 from recognizer.methods.papers.settings import HmijSettings, HmwSettings, SmijSettings
 from recognizer.training.methods.papers.clips import fit_duels
-from recognizer.training.methods.papers.clustering import k_means, k_medoids
+from recognizer.training.methods.papers.clustering import k_medoids, mean_words
 
 ELBOW, KNEE = ANGLES.index("right elbow"), ANGLES.index("left knee")
 
@@ -86,12 +86,12 @@ def test_the_extension_names_the_joint_and_its_direction(way, digits):
     assert divmod(symbol, informative.DIRECTIONS) == (place, int(digits, 3))
 
 
-@pytest.mark.parametrize("cluster", [k_means, k_medoids])
+@pytest.mark.parametrize("cluster", [mean_words, k_medoids])
 def test_clusters_are_found(cluster):
     centres = np.float32([[0, 0], [9, 0], [0, 9]])
     groups = centres[:, None] + np.random.default_rng(0).standard_normal((3, 40, 2), np.float32)
     medoids = [group[cdist(group, group).sum(1).argmin()] for group in groups]
-    expected = groups.mean(1) if cluster is k_means else medoids
+    expected = groups.mean(1) if cluster is mean_words else medoids
     assert cdist(expected, cluster(np.concatenate(groups), 3, 0)).min(1) == pytest.approx(
         0, abs=1e-5
     )

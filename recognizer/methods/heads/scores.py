@@ -51,9 +51,13 @@ class ScoreHead(NamedTuple):
         """A score begins to rise with the first pose that shows its action."""
         return 0.0
 
+    @property
+    def float_weights(self) -> Floats:
+        return self.weights * self.scales[:, None]
+
     def initial_state(self) -> Floats:
-        """Room for each class's probability. The moving averages are the outputs themselves."""
-        return np.zeros_like(self.bias)
+        """Each class's probability at the last pose, and its moving average."""
+        return np.zeros((2, len(self.bias)), np.float32)
 
     def step(self, descriptor: Floats, features: Bytes, state: Floats, outputs: Outputs) -> None:
         _score(features, *self, state, outputs.scores)
@@ -80,11 +84,13 @@ def _score(
     scales: Floats,
     bias: Floats,
     smoothing: Floats,
-    probabilities: Floats,
+    state: Floats,
     scores: Floats,
 ) -> None:
+    probabilities, averages = state[0], state[1]
     for label in range(len(bias)):
         probabilities[label] = bias[label] + scales[label] * dot(weights, label, features)
     softmax(probabilities)
     for label in range(len(scores)):
-        scores[label] += smoothing[label] * (probabilities[label] - scores[label])
+        averages[label] += smoothing[label] * (probabilities[label] - averages[label])
+        scores[label] = averages[label]

@@ -90,7 +90,9 @@ def _negatives(
     """Movement to stay silent on: simulated `life`, simulated actions, and hard negatives."""
     recipe, rate = training_set.recipe, sequences[0].rate
     mixture, how = recipe.mixture, recipe.hard_negatives
-    names = [n for n in (*simulator.ACTIONS, *simulator.GESTURES) if n not in training_set.all_labels]
+    names = [
+        n for n in (*simulator.ACTIONS, *simulator.GESTURES) if n not in training_set.all_labels
+    ]
     if names:
         acted = background.performances(names, mixture.simulated_actions * seconds, rate, rng)
         life = life + sequences_of(acted, rate)

@@ -1,19 +1,17 @@
 """The motion words of HMW."""
 
 import numpy as np
-from sklearn.cluster import KMeans, kmeans_plusplus
+from sklearn.cluster import kmeans_plusplus
 from sklearn.metrics.pairwise import euclidean_distances
-from threadpoolctl import threadpool_limits
 
 from recognizer.core.compiled import Floats
+from recognizer.training.clustering import k_means
 
 _MOST_ROUNDS = 100
 
 
-def k_means(points: Floats, count: int, seed: int) -> Floats:
-    with threadpool_limits(1, "openmp"):  # threads would add up in a different order each time
-        centres: Floats = KMeans(count, n_init=1, random_state=seed).fit(points).cluster_centers_
-    return centres
+def mean_words(points: Floats, count: int, seed: int) -> Floats:
+    return k_means(points, kmeans_plusplus(points, count, random_state=seed)[0], _MOST_ROUNDS)[0]
 
 
 def k_medoids(points: Floats, count: int, seed: int) -> Floats:

@@ -17,7 +17,7 @@ from recognizer.methods.papers.coding import (
 )
 from recognizer.methods.papers.encoder import Encoder
 from recognizer.methods.papers.informative import Segments, WordCounts, fixed_encoder
-from recognizer.training.methods.papers.clustering import k_means, k_medoids
+from recognizer.training.methods.papers.clustering import k_medoids, mean_words
 from recognizer.training.methods.papers.dictionary import descend, whitening
 
 _MOST_POINTS, _MOST_VOLUMES = 2000, 4000  # for one clustering, and for one dictionary
@@ -38,7 +38,7 @@ def _words(
     distinct = np.unique(points, axis=0)
     if len(distinct) <= settings.words:
         return np.resize(distinct, (settings.words, segments.width))
-    cluster = k_means if settings.clustering == "k-means" else k_medoids
+    cluster = mean_words if settings.clustering == "k-means" else k_medoids
     return cluster(points, settings.words, int(rng.integers(2**31)))
 
 

@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from recognizer.core.compiled import Floats
 from recognizer.methods.encoders.sparse_codes import SparseCodes
 from recognizer.methods.heads.clips import HISTOGRAMS, ClipClassifier, clip_features
 from recognizer.training.methods.pipeline.block_weights import block_weights
 from recognizer.training.methods.pipeline.dictionary import PATCHES_A_PART
 from recognizer.training.methods.pipeline.prototypes import means_of
+from recognizer.training.methods.pipeline.ridge import ridge
 from recognizer.training.methods.pipeline.settings import CLIPS
 from recognizer.training.mirroring import Mirror
 from recognizer.training.sequences import PoseSequence
@@ -51,7 +51,7 @@ def fit_clips(
     else:
         groups = _groups(training_set, sequences).repeat(sides)
         factors = block_weights(features, numbers, groups, _blocks(encoder), rng)
-    weights = _ridge(features * factors, wanted)
+    weights = ridge(features * factors, wanted, CLIPS.ridge)
     weights[:, :-1] *= factors
     return ClipClassifier(before + weights, np.concatenate(means).astype(np.float16))
 
@@ -70,21 +70,3 @@ def _blocks(encoder: SparseCodes) -> NDArray[np.intp]:
     parts = np.arange(encoder.code_length) // (PATCHES_A_PART * encoder.atoms.shape[2])
     own = np.tile(parts, HISTOGRAMS // 2)
     return np.concatenate([own, own + parts[-1] + 1])
-
-
-def _ridge(features: Floats, wanted: Floats) -> Floats:
-    """(outputs, features + 1) that give about `wanted`, (clips, outputs), with the bias last."""
-    features = np.pad(features, [(0, 0), (0, 1)], constant_values=1)
-    count = -(-len(features) // CLIPS.batch)
-    batches = [slice(first, None, count) for first in range(count)]
-    weights = np.zeros((features.shape[1], wanted.shape[1]), np.float32)
-    duals = np.zeros_like(wanted)
-    parts = [np.ascontiguousarray(features[batch]) for batch in batches]
-    grams = [part @ part.T + CLIPS.ridge * np.eye(len(part)) for part in parts]
-    for _ in range(CLIPS.sweeps if count > 1 else 1):
-        for batch, part, gram in zip(batches, parts, grams, strict=True):
-            error = wanted[batch] - part @ weights - CLIPS.ridge * duals[batch]
-            change = np.linalg.solve(gram, error).astype(np.float32)
-            duals[batch] += change
-            weights += part.T @ change
-    return np.ascontiguousarray(weights.T)

@@ -16,6 +16,7 @@ from recognizer.methods.encoders.sparse_codes import (
 )
 from recognizer.training.augmentation.bones import lengths
 from recognizer.training.augmentation.streams import TrainingStreams
+from recognizer.training.clustering import k_means
 from recognizer.training.methods.pipeline.settings import DICTIONARY
 
 _LEFT_WRIST = range(descriptor.LEFT_ARM + descriptor.WRIST, descriptor.RIGHT_ARM)
@@ -107,8 +108,6 @@ def _spherical_means(points: Floats, count: int, rng: np.random.Generator) -> Fl
     movement = 1.001 - points[:, -1].astype(np.float64) ** 2  # rest needs few atoms
     atoms = points[rng.choice(len(points), count, len(points) < count, movement / movement.sum())]
     for _ in range(DICTIONARY.rounds):
-        members = np.zeros((count, len(points)), np.float32)
-        members[(points @ atoms.T).argmax(axis=1), np.arange(len(points))] = 1
-        atoms = atoms / 2 + members @ points
+        atoms = k_means(points, atoms, 1)[0]
         atoms /= lengths(atoms)
     return atoms

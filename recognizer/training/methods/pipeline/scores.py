@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from recognizer.core.compiled import Bytes, Floats, Ints
-from recognizer.methods.encoders import Encoder, encode_all
+from recognizer.core.compiled import Bytes, Doubles, Floats, Ints
+from recognizer.methods.encoders import encode_all
+from recognizer.methods.encoders.network import Network
+from recognizer.methods.encoders.sparse_codes import SparseCodes
 from recognizer.methods.heads.scores import ScoreHead
 from recognizer.methods.pipeline import Pipeline, Prototypes
 from recognizer.training.augmentation.streams import TrainingStreams
@@ -15,9 +17,12 @@ from recognizer.training.methods.pipeline.sgd import softmax_regression
 from recognizer.training.sequences import PoseSequence
 from recognizer.training.training_set import TrainingSet
 
+_SAMPLES = 300
+
 
 def fit_scores(
-    encoders: Sequence[Encoder],
+    codes: SparseCodes,
+    network: Network | None,
     streams: TrainingStreams,
     training_set: TrainingSet,
     sequences: Sequence[PoseSequence],
@@ -27,9 +32,9 @@ def fit_scores(
 ) -> tuple[ScoreHead, Prototypes]:
     labels, taught = len(training_set.all_labels), training_set.numbers
     sampled = streams.sample(1, rng)
-    features = encode_all(encoders, streams.poses, sampled)
+    features = encode_all([codes, network] if network else [codes], streams.poses, sampled)
     targets = streams.targets[np.concatenate(sampled)]
-    prototypes = _prototypes(features, targets, [*taught, labels], rng)
+    prototypes = prototypes_of(features, targets, [*taught, labels], rng)
     class_weights = _class_weights(targets, taught, labels)
     trainable = np.ones(labels + 1, bool)
     if base:
@@ -42,9 +47,10 @@ def fit_scores(
         )
         trainable = np.isin(np.arange(labels + 1), taught)
     weights, bias, smoothing = _initial(base, labels, features.shape[1])
-    block = base.codes.atoms.shape[2] if base else settings.atoms
     weights, bias = softmax_regression(
-        features.reshape(len(features), -1, block),
+        features,
+        codes.atoms.shape[2],
+        _gains(features, codes.width),
         targets,
         class_weights,
         (weights, bias),
@@ -56,7 +62,17 @@ def fit_scores(
     return ScoreHead.of(weights, bias, smoothing), prototypes
 
 
-def _prototypes(
+def _gains(features: Bytes, sparse: int) -> Floats:
+    """The network's few features would otherwise count for little beside the `sparse` ones."""
+    gains = np.ones(features.shape[1], np.float32)
+    variances = features[:: len(features) // _SAMPLES + 1].var(axis=0) + 1e-3
+    if len(gains) > sparse:
+        odds = SCORES.network_share / (1 - SCORES.network_share)
+        gains[sparse:] = np.sqrt(odds * variances[:sparse].sum() / variances[sparse:].sum())
+    return gains
+
+
+def prototypes_of(
     features: Bytes, targets: Ints, classes: Sequence[int], rng: np.random.Generator
 ) -> Prototypes:
     found = [means_of(features, targets == each, SCORES.prototypes, rng) for each in classes]
@@ -86,15 +102,16 @@ def _initial(base: Pipeline | None, labels: int, features: int) -> tuple[Floats,
     old = base.scores
     rows = np.minimum(np.arange(labels + 1), len(old.smoothing))
     smoothing[: len(old.smoothing)] = old.smoothing
-    return old.weights[rows] * old.scales[rows, None], old.bias[rows], smoothing
+    return old.float_weights[rows], old.bias[rows], smoothing
 
 
 def _smoothing(training_set: TrainingSet, sequences: Sequence[PoseSequence]) -> Floats:
-    """For each taught label. A long action is judged over more poses than a brief one."""
     performances, numbers = training_set.performances(sequences)
     lengths = np.array([len(poses) for poses in performances])
     typical = [np.median(lengths[numbers == n]) for n in range(len(training_set.labels))]
-    smoothing: Floats = np.clip(
-        1 / (1 + SCORES.evidence * np.array(typical, np.float32)), *SCORES.smoothing
-    )
-    return smoothing
+    return smoothing_for(np.array(typical))
+
+
+def smoothing_for(lengths: Doubles) -> Floats:
+    """For actions of those `lengths` in poses. A long one is judged over more poses."""
+    return np.clip(1 / (1 + SCORES.evidence * lengths), *SCORES.smoothing).astype(np.float32)

@@ -34,6 +34,7 @@ class ScoreLearning:
     prototypes: int = 6  # that are kept of each class
     prototype_copies: int = 16  # examples that each stands for in an extension
     # Stochastic gradient descent
+    network_share: float = 0.3  # of the features' variance, to which the network's are scaled
     runs: int = 2  # are averaged; fixed, so that the model does not depend on the count of cores
     blocks_kept: float = 0.35  # at each step, so that no one part of the body decides alone
     bias_step: float = 0.1
@@ -44,8 +45,6 @@ class ScoreLearning:
 class ClipLearning:
     ridge: float = 0.02
     prototypes: int = 2  # that are kept of each label
-    batch: int = 2048  # clips solved for at once; beyond that, time grows as their number does
-    sweeps: int = 4  # over the batches
     # The weights of the blocks of features
     most_clips: int = 400
     fewest_clips: int = 20
@@ -54,4 +53,40 @@ class ClipLearning:
     rounds: int = 15
 
 
+@dataclass(frozen=True, slots=True)
+class TemplateLearning:
+    """Excursions are shares of a performance's greatest, unless they are called a reach."""
+
+    count: int = 12  # templates of a label
+    most: int = 240  # performances that they are learned from
+    rounds: int = 4  # of k-means
+    spread: Range = (0.3, 0.5)  # bounds on it, as shares of a path's mean size
+    least_reach: float = 0.35  # of a movement that can be said to go out and come back
+    dip: float = 0.6  # a performance that comes this near and goes out again has several parts
+    returning_share: float = 0.7  # of a label's performances go out once and come back, if it does
+    # Repetitions within one span
+    far: float = 0.55  # the least excursion of each
+    shortest: float = 0.8  # seconds; quicker ones are a bout, such as clapping
+    alike: float = 0.7  # the least cosine between the ways that they go
+    travel: float = 0.8  # metres along the floor; more is walking
+    fewest_in_a_span: int = 3  # since whoever marked it in a stream saw one performance
+    margin: float = 0.2  # of a repetition's length, that is added either side of its excursion
+
+
+@dataclass(frozen=True, slots=True)
+class Suppression:
+    """How a base's labels are quietened. Levels are log-odds."""
+
+    loud: float = -0.8  # a label that passes this on a recording labelled `none` is corrected
+    quiet: float = -2.0  # to below this
+    copies: int = 3  # of each such recording, mildly perturbed:
+    strength: float = 0.7
+    tempo: float = 0.25
+    simulated: float = 240  # seconds of each corrected label, that must stay as they are
+    most_poses: int = 700  # of either kind, for one label in one round
+    ridge: float = 0.02
+    rounds: int = 4
+
+
 DICTIONARY, SCORES, CLIPS = DictionaryLearning(), ScoreLearning(), ClipLearning()
+TEMPLATES, SUPPRESSION = TemplateLearning(), Suppression()

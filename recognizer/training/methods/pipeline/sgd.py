@@ -27,6 +27,7 @@ def _descend(
     order: NDArray[np.int64],
     masks: NDArray[np.bool_],
     mean: Floats,
+    gains: Floats,
     scale: float,
     kept: np.float32,
     bias_step: np.float32,
@@ -46,7 +47,7 @@ def _descend(
             if seen[block]:
                 for column in range(width):
                     value = np.float32(features[example, block, column]) - mean[block, column]
-                    centred[block, column] = value / kept
+                    centred[block, column] = value * gains[block, column] / kept
                 for label in range(classes):
                     total = np.float32(0)
                     for column in range(width):
@@ -68,6 +69,8 @@ def _descend(
 
 def softmax_regression(
     features: Bytes,
+    block: int,
+    gains: Floats,
     targets: Ints,
     class_weights: Floats,
     start: tuple[Floats, Floats],
@@ -78,13 +81,19 @@ def softmax_regression(
     """Weights (classes, all features) and bias, from those at the `start`.
 
     Args:
-        features: (examples, blocks, width).
+        features: (examples, features), in blocks of the width `block`.
+        gains: (features,) the weights of those with a greater one are penalised less.
         class_weights: (classes,) the weight of each one's examples.
         trainable: (classes,) those whose weights may move.
     """
+    width = features.shape[1]
+    if spare := -width % block:
+        features, gains = np.pad(features, [(0, 0), (0, spare)]), np.pad(gains, (0, spare), "edge")
+    initial = np.pad(start[0], [(0, 0), (0, spare)])
+    features, gains = features.reshape(len(features), -1, block), gains.reshape(-1, block)
     sample = features[rng.integers(len(features), size=_SAMPLES)].astype(np.float32)
     mean = sample.mean(axis=0)
-    scale = settings.step / (float(sample.var(axis=0).sum()) + 1)
+    scale = settings.step / (float((gains**2 * sample.var(axis=0)).sum()) + 1)
     fixed = (
         np.float32(SCORES.blocks_kept),
         np.float32(SCORES.bias_step),
@@ -92,8 +101,8 @@ def softmax_regression(
     )
 
     def run(own: np.random.Generator) -> tuple[Floats, Floats]:
-        blocks = start[0].reshape(-1, *mean.shape).swapaxes(0, 1).copy()
-        bias = start[1] + start[0] @ mean.ravel()
+        blocks = (initial.reshape(-1, *mean.shape) / gains).swapaxes(0, 1).copy()
+        bias = start[1] + initial @ mean.ravel()
         order = np.concatenate([own.permutation(len(features)) for _ in range(settings.passes)])
         masks = own.random((_MASKS, len(mean))) < SCORES.blocks_kept
         _descend(
@@ -103,14 +112,15 @@ def softmax_regression(
             order,
             masks,
             mean,
+            gains,
             scale,
             *fixed,
             trainable,
             blocks,
             bias,
         )
-        weights = blocks.swapaxes(0, 1).reshape(len(bias), -1)
-        return weights, bias - weights @ mean.ravel()
+        weights = (blocks.swapaxes(0, 1) * gains).reshape(len(bias), -1)
+        return weights[:, :width], bias - weights @ mean.ravel()
 
     with ThreadPoolExecutor() as pool:
         weights, biases = zip(*pool.map(run, rng.spawn(SCORES.runs)), strict=True)

@@ -1,0 +1,247 @@
+"""The head that follows each performance from its first pose: its progress, its end and its form.
+
+Once a label's score rises, the head looks back for the pose in which the performance began, and
+aligns all that follows to the label's templates. Where a label's performances come back to that
+pose, the head corrects its score: it is held up while the person waits on the way, and is zero
+from the return until the next repetition sets out. So each repetition is one event.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from recognizer.core.compiled import Bytes, Floats, Records, finite_kernel
+from recognizer.core.detector import FADED, FLOOR
+from recognizer.core.model import Arrays, Outputs
+from recognizer.methods.descriptor import RATE
+from recognizer.methods.heads.templates import (
+    HELD,
+    STEPS,
+    Templates,
+    align,
+    excursion,
+    next_motion,
+)
+
+RETURNED = 0.25
+"""Of its greatest excursion: a performance that is this near to its first pose has come back."""
+
+LAST_STEPS = 6
+"""A performance is over before it has quite come to rest, so it may end at any of these."""
+
+_TURNED, _SETS_OUT = 0.5, 0.25  # or it came this near, and then went out again by this much
+_SLIGHT = 0.3  # of a typical excursion: less is no repetition
+_LOOK_BACK = 32  # motions, among which a performance's first is sought
+_AGEING = 0.01  # of a typical excursion, by which each older one is less likely to be it
+_STILL = 0.04  # a pose that has moved less since the last one that was kept is not kept
+_SURE = 0.5  # a score that is worth holding up, or that of a rival which ends the holding
+_PATIENCE = 1.2  # seconds of movement for which a score is held up
+_WAITING = 0.1  # and waiting counts this much
+_BRISK = 0.25  # of a typical excursion in three poses, from which movement counts in full
+_HALF_MATCH = 2.0  # times the label's spread: the cost at which a match is one half
+
+_NOTHING = np.zeros(HELD, np.float32)
+
+_IDLE, _OUT, _BACK = range(3)  # phases
+
+_PERSON = np.dtype(
+    [
+        ("kept", "i8"),  # motions so far; the last `_LOOK_BACK` are in the ring
+        ("motion", "f4", (2 * HELD,)),
+        ("ring", "f4", (_LOOK_BACK, 2 * HELD)),
+    ]
+)
+_PERFORMANCE = np.dtype(
+    [
+        ("phase", "i8"),
+        ("earliest", "i8"),  # the first motion that can begin the next performance
+        ("aligned", "i8"),  # motions of this one
+        ("score", "f8"),  # its highest
+        ("away", "f8"),  # its excursion now
+        ("peak", "f8"),  # its greatest
+        ("low", "f8"),  # and its least since then
+        ("patience", "f8"),
+        ("start", "f4", (HELD,)),  # its first pose
+        ("turn", "f4", (HELD,)),  # the pose at `low`
+        ("turned", "i8"),  # and that pose's place among the motions
+    ]
+)
+
+
+class State(NamedTuple):
+    person: Records
+    performances: Records
+    costs: Floats
+
+
+class PerformanceHead(NamedTuple):
+    templates: Templates
+
+    def stored(self) -> Arrays:
+        return self.templates.stored()
+
+    @property
+    def delay(self) -> float:
+        return 0.0
+
+    def initial_state(self) -> State:
+        return State(
+            np.zeros(1, _PERSON),
+            np.zeros(len(self.templates.reach), _PERFORMANCE),
+            np.zeros(self.templates.paths.shape[:2], np.float32),
+        )
+
+    def step(self, descriptor: Floats, features: Bytes, state: State, outputs: Outputs) -> None:
+        _step(descriptor, self.templates, *state, outputs.scores, outputs.progress)
+
+    def form(self, label: int, state: State) -> tuple[float | None, float | None]:
+        """The match and the extent of the label's latest performance."""
+        templates, performance = self.templates, state.performances[label]
+        costs = state.costs[templates.bounds[label] : templates.bounds[label + 1], -LAST_STEPS:]
+        if not costs.size:
+            return None, None
+        cost = float(costs.min()) / max(int(performance["aligned"]), STEPS)
+        ratio = cost / (_HALF_MATCH * float(templates.spread[label]))
+        return 1 / (1 + ratio**3), float(performance["peak"] / templates.reach[label])
+
+
+@finite_kernel
+def _measure(motion: Floats, label: int, templates: Templates, state: State) -> None:
+    """Notes how far out a performance has gone, and how near it has come since."""
+    performance = state.performances[label]
+    away = performance.away = excursion(motion, performance.start, templates.emphasis[label])
+    if performance.phase == _OUT and away > performance.peak:
+        performance.peak = performance.low = away
+    if away <= performance.low:
+        performance.low, performance.turned = away, state.person[0].kept - 1
+        for channel in range(HELD):
+            performance.turn[channel] = motion[channel]
+
+
+@finite_kernel
+def _follow(motion: Floats, label: int, templates: Templates, state: State) -> None:
+    """Takes the next motion of a performance."""
+    performance = state.performances[label]
+    for template in range(templates.bounds[label], templates.bounds[label + 1]):
+        first = performance.aligned == 0
+        align(motion, performance.start, templates.paths[template], first, state.costs[template])
+    performance.aligned += 1
+    _measure(motion, label, templates, state)
+
+
+@finite_kernel
+def _first_motion(label: int, templates: Templates, state: State) -> int:
+    """Of the recent motions, the one that is most like the start of a template."""
+    person, best, least = state.person[0], 0, 1e30
+    oldest = max(person.kept - _LOOK_BACK, state.performances[label].earliest)
+    for index in range(oldest, person.kept):
+        age = _AGEING * templates.reach[label] * (person.kept - index)
+        motion = person.ring[index % _LOOK_BACK]
+        for template in range(templates.bounds[label], templates.bounds[label + 1]):
+            cost = age + excursion(motion, templates.starts[template], templates.emphasis[label])
+            if cost < least:
+                best, least = index, cost
+    return best
+
+
+@finite_kernel
+def _begin(label: int, templates: Templates, state: State) -> None:
+    person, performance = state.person[0], state.performances[label]
+    first = _first_motion(label, templates, state)
+    for channel in range(HELD):
+        performance.start[channel] = person.ring[first % _LOOK_BACK, channel]
+    performance.phase, performance.aligned, performance.patience = _OUT, 0, _PATIENCE
+    performance.score = performance.peak = performance.low = 0
+    for index in range(first, person.kept):
+        _follow(person.ring[index % _LOOK_BACK], label, templates, state)
+
+
+@finite_kernel
+def _sets_out(label: int, templates: Templates, state: State) -> bool:
+    """Whether somebody who has come back is on the way of one of the templates again."""
+    motion, performance = state.person[0].motion, state.performances[label]
+    emphasis = templates.emphasis[label]
+    _measure(motion, label, templates, state)
+    performance.earliest = performance.turned
+    enough = _SETS_OUT * min(performance.peak, templates.reach[label])
+    for template in range(templates.bounds[label], templates.bounds[label + 1]):
+        middle = templates.paths[template, STEPS // 2]
+        along = length = 1e-9
+        for channel in range(HELD):
+            way = emphasis[channel] * middle[channel]
+            along += way * emphasis[channel] * (motion[channel] - performance.turn[channel])
+            length += way * way
+        if along > enough * math.sqrt(length):
+            return True
+    return False
+
+
+@finite_kernel
+def _corrected(label: int, scores: Floats, templates: Templates, state: State) -> float:
+    """The score of a label whose performance is under way. Ends the performance if it is over."""
+    person, performance = state.person[0], state.performances[label]
+    score, reach, emphasis = scores[label], templates.reach[label], templates.emphasis[label]
+    performance.score = max(performance.score, score)
+    away, peak, low = performance.away, performance.peak, performance.low
+    returns = templates.returns[label] and peak > _SLIGHT * reach
+    if returns and (
+        away < RETURNED * peak or (low < _TURNED * peak and away > low + _SETS_OUT * peak)
+    ):
+        performance.phase, performance.earliest = _BACK, performance.turned
+        return 0.0
+    if score >= FADED * performance.score:
+        return float(score)
+    speed = excursion(person.motion[HELD:], _NOTHING, emphasis)
+    performance.patience -= min(_WAITING + speed / (_BRISK * reach), 1) / RATE
+    waits = returns and away > _TURNED * peak and performance.patience > 0
+    if waits and performance.score >= _SURE > scores.max():
+        return float(1.1 * FADED * performance.score)
+    performance.phase = _IDLE
+    return float(score)
+
+
+@finite_kernel
+def _progress(label: int, templates: Templates, state: State) -> float:
+    costs = state.costs[templates.bounds[label] : templates.bounds[label + 1]]
+    return float(costs.argmin() % STEPS / (STEPS - 1))
+
+
+@finite_kernel
+def _step(
+    descriptor: Floats,
+    templates: Templates,
+    people: Records,
+    performances: Records,
+    costs: Floats,
+    scores: Floats,
+    progress: Floats,
+) -> None:
+    state, person = State(people, performances, costs), people[0]
+    next_motion(descriptor, person.kept == 0, person.motion)
+    last, moved = person.ring[(person.kept - 1) % _LOOK_BACK], person.kept == 0
+    for channel in range(HELD):
+        moved |= abs(person.motion[channel] - last[channel]) > _STILL
+    if moved:
+        for channel in range(2 * HELD):
+            person.ring[person.kept % _LOOK_BACK, channel] = person.motion[channel]
+        person.kept += 1
+
+    for label in range(len(scores)):
+        performance = performances[label]
+        if performance.phase == _IDLE and scores[label] < FLOOR:
+            continue
+        if templates.bounds[label] == templates.bounds[label + 1]:
+            continue
+        if performance.phase == _BACK and scores[label] < FLOOR:
+            performance.phase = _IDLE
+        elif performance.phase == _BACK and not _sets_out(label, templates, state):
+            scores[label] = 0
+        elif performance.phase != _OUT:
+            _begin(label, templates, state)
+        elif moved:
+            _follow(person.motion, label, templates, state)
+        if performance.phase == _OUT:
+            scores[label] = _corrected(label, scores, templates, state)
+        reached = _progress(label, templates, state) if performance.phase == _OUT else 0.0
+        progress[label] = max(progress[label], reached) if performance.phase == _OUT else 0.0

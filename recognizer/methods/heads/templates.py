@@ -1,0 +1,108 @@
+"""What a label's performances look like in time, and how a new one is aligned to them.
+
+A *motion* is one pose as alignment sees it: the smoothed channels of the descriptor that tell how
+the body is held, then their change. A *path* is a performance's motions less its first pose, so
+that a person's build and habits of standing matter little. A *template* is a typical path.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from recognizer.core.compiled import Floats, Ints, finite_kernel
+from recognizer.core.model import Arrays
+from recognizer.methods.checks import checked
+from recognizer.methods.descriptor import MOTION
+from skeleton_drivers import InputError
+
+HELD = MOTION
+"""The descriptor's channels before this one tell how the body is held."""
+
+STEPS = 20
+"""Of a template, evenly spaced in its performances' time."""
+
+MOST_TEMPLATES = 16
+"""Of one label."""
+
+_SMOOTHING = np.float32(0.5)
+_CHANGE_GAIN = np.float32(3)
+PREFIX = "templates."
+
+
+class Templates(NamedTuple):
+    """
+    Attributes:
+        bounds: (labels + 1,) where each label's templates begin. A label may have none.
+        paths: (templates, STEPS, 2 * HELD).
+        starts: (templates, HELD) the poses in which they begin.
+        emphasis: (labels, HELD) how much each channel counts towards an excursion.
+        reach: (labels,) the excursion of a typical performance.
+        spread: (labels,) the cost of aligning a typical performance that was not taught.
+        returns: (labels,) 1 where a performance goes out once, and comes back to where it began.
+    """
+
+    bounds: Ints
+    paths: Floats
+    starts: Floats
+    emphasis: Floats
+    reach: Floats
+    spread: Floats
+    returns: NDArray[np.uint8]
+
+    @classmethod
+    def restore(cls, arrays: Arrays, labels: int) -> "Templates":
+        paths = checked(arrays, f"{PREFIX}paths", np.float32, (None, STEPS, 2 * HELD))
+        bounds = checked(arrays, f"{PREFIX}bounds", np.int32, (labels + 1,), (0, len(paths)))
+        if not (0 <= np.diff(bounds).min() <= np.diff(bounds).max() <= MOST_TEMPLATES):
+            raise InputError(f"the array '{PREFIX}bounds' must rise by 0 to {MOST_TEMPLATES}")
+        return cls(
+            bounds,
+            paths,
+            checked(arrays, f"{PREFIX}starts", np.float32, (len(paths), HELD)),
+            checked(arrays, f"{PREFIX}emphasis", np.float32, (labels, HELD), (0, 1)),
+            checked(arrays, f"{PREFIX}reach", np.float32, (labels,), (1e-3, 1e3)),
+            checked(arrays, f"{PREFIX}spread", np.float32, (labels,), (1e-3, 1e3)),
+            checked(arrays, f"{PREFIX}returns", np.uint8, (labels,), (0, 1)),
+        )
+
+    def stored(self) -> Arrays:
+        return {PREFIX + name: array for name, array in self._asdict().items()}
+
+
+@finite_kernel
+def next_motion(descriptor: Floats, first: bool, motion: Floats) -> None:
+    """Moves `motion`, (2 * HELD,), on by one pose."""
+    for channel in range(HELD):
+        change = np.float32(0) if first else _SMOOTHING * (descriptor[channel] - motion[channel])
+        motion[channel] = descriptor[channel] if first else motion[channel] + change
+        motion[HELD + channel] = _CHANGE_GAIN * change
+
+
+@finite_kernel
+def excursion(motion: Floats, start: Floats, emphasis: Floats) -> float:
+    """How far a pose is from another, in the channels that a label moves."""
+    total = np.float32(0)
+    for channel in range(HELD):
+        total += (emphasis[channel] * (motion[channel] - start[channel])) ** 2
+    return math.sqrt(total)
+
+
+@finite_kernel
+def align(motion: Floats, start: Floats, path: Floats, first: bool, costs: Floats) -> None:
+    """One more pose of dynamic time warping against a template's `path`.
+
+    `costs`, (STEPS,), holds the least cost of the performance so far if it has come to each step.
+    """
+    diagonal = previous = np.float32(0)
+    for step in range(STEPS):
+        total = np.float32(0)
+        for channel in range(HELD):
+            total += (motion[channel] - start[channel] - path[step, channel]) ** 2
+            total += (motion[HELD + channel] - path[step, HELD + channel]) ** 2
+        stayed = costs[step]
+        if not first:
+            previous = min(stayed, diagonal, previous) if step else stayed
+        previous += np.float32(math.sqrt(total))
+        costs[step], diagonal = previous, stayed
