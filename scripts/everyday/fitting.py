@@ -1,7 +1,9 @@
 """Fits the shipped model's weights to a corpus."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+
+from itertools import chain
 
 import numpy as np
 import torch
@@ -35,9 +37,9 @@ from scripts.everyday.network import Training, train_network
 
 @dataclass(frozen=True, slots=True)
 class Build:
-    network: Training = Training()
+    network: Training = field(default_factory=Training)
     network_share: float = 0.6  # of each logit. The two encoders err differently
-    sparse: PipelineSettings = PipelineSettings(step=0.2)  # noqa: RUF009 (it is frozen)
+    sparse: PipelineSettings = field(default_factory=lambda: PipelineSettings(step=0.2))
     sparse_poses: int = 200_000  # that the sparse codes' weights are learned from
     sparse_background: float = 1.8  # a window brings the network background of its own
     longest_evidence: int = 36  # poses; a long bout may still be a short one elsewhere
@@ -121,7 +123,7 @@ def fit(corpus: Corpus, seed: int) -> Model:
     shown = _performances(
         sequences_of(background.performances(LABELS, seconds, RATE, rng), RATE), rng
     )
-    shown += _performances(sequences_of(sum(map(list, corpus.values()), []), RATE), rng)
+    shown += _performances(sequences_of(chain(*corpus.values()), RATE), rng)
     templates = fit_templates([*shown, *map(Mirror(LABELS), shown)], LABELS, None, rng)
     clips = fit_clips(codes, TrainingSet([], LABELS, either_hand=True), shown, None, rng)
     method = Pipeline(codes, network, scores, PerformanceHead(templates), clips, prototypes)

@@ -4,6 +4,9 @@ Once a label's score rises, the head looks back for the pose in which the perfor
 aligns all that follows to the label's templates. Where a label's performances come back to that
 pose, the head corrects its score: it is held up while the person waits on the way, and is zero
 from the return until the next repetition sets out. So each repetition is one event.
+
+A label that was taught from few takes is also verified: its score is lowered until enough of the
+performance has had the shape of a template. That is what tells a circle from a triangle.
 """
 
 import math
@@ -21,6 +24,7 @@ from recognizer.methods.heads.templates import (
     Templates,
     align,
     excursion,
+    mismatch,
     next_motion,
 )
 
@@ -33,12 +37,16 @@ LAST_STEPS = 6
 _TURNED, _SETS_OUT = 0.5, 0.25  # or it came this near, and then went out again by this much
 _SLIGHT = 0.3  # of a typical excursion: less is no repetition
 _LOOK_BACK = 32  # motions, among which a performance's first is sought
+_KEPT = 64
 _AGEING = 0.01  # of a typical excursion, by which each older one is less likely to be it
 _STILL = 0.04  # a pose that has moved less since the last one that was kept is not kept
 _SURE = 0.5  # a score that is worth holding up, or that of a rival which ends the holding
 _PATIENCE = 1.2  # seconds of movement for which a score is held up
 _WAITING = 0.1  # and waiting counts this much
 _BRISK = 0.25  # of a typical excursion in three poses, from which movement counts in full
+_TELLING = 0.75  # of a performance, after which its progress is no further evidence
+_DOUBT, _TRUST = -4.0, 1.0  # the least and most log-odds that a shape can earn
+_UNVERIFIED = 0.3  # so much of a score stays in any case, to mark when the performance began
 _HALF_MATCH = 2.0  # times the label's spread: the cost at which a match is one half
 
 _NOTHING = np.zeros(HELD, np.float32)
@@ -47,9 +55,9 @@ _IDLE, _OUT, _BACK = range(3)  # phases
 
 _PERSON = np.dtype(
     [
-        ("kept", "i8"),  # motions so far; the last `_LOOK_BACK` are in the ring
+        ("kept", "i8"),  # motions so far; the last `_KEPT` are in the ring
         ("motion", "f4", (2 * HELD,)),
-        ("ring", "f4", (_LOOK_BACK, 2 * HELD)),
+        ("ring", "f4", (_KEPT, 2 * HELD)),
     ]
 )
 _PERFORMANCE = np.dtype(
@@ -62,6 +70,8 @@ _PERFORMANCE = np.dtype(
         ("peak", "f8"),  # its greatest
         ("low", "f8"),  # and its least since then
         ("patience", "f8"),
+        ("progress", "f8"),
+        ("evidence", "f8"),  # the most log-odds that its shape has earned
         ("start", "f4", (HELD,)),  # its first pose
         ("turn", "f4", (HELD,)),  # the pose at `low`
         ("turned", "i8"),  # and that pose's place among the motions
@@ -137,7 +147,7 @@ def _first_motion(label: int, templates: Templates, state: State) -> int:
     oldest = max(person.kept - _LOOK_BACK, state.performances[label].earliest)
     for index in range(oldest, person.kept):
         age = _AGEING * templates.reach[label] * (person.kept - index)
-        motion = person.ring[index % _LOOK_BACK]
+        motion = person.ring[index % _KEPT]
         for template in range(templates.bounds[label], templates.bounds[label + 1]):
             cost = age + excursion(motion, templates.starts[template], templates.emphasis[label])
             if cost < least:
@@ -150,11 +160,12 @@ def _begin(label: int, templates: Templates, state: State) -> None:
     person, performance = state.person[0], state.performances[label]
     first = _first_motion(label, templates, state)
     for channel in range(HELD):
-        performance.start[channel] = person.ring[first % _LOOK_BACK, channel]
+        performance.start[channel] = person.ring[first % _KEPT, channel]
     performance.phase, performance.aligned, performance.patience = _OUT, 0, _PATIENCE
-    performance.score = performance.peak = performance.low = 0
+    performance.score = performance.peak = performance.low = performance.progress = 0
+    performance.evidence = _DOUBT
     for index in range(first, person.kept):
-        _follow(person.ring[index % _LOOK_BACK], label, templates, state)
+        _follow(person.ring[index % _KEPT], label, templates, state)
 
 
 @finite_kernel
@@ -202,9 +213,26 @@ def _corrected(label: int, scores: Floats, templates: Templates, state: State) -
 
 
 @finite_kernel
-def _progress(label: int, templates: Templates, state: State) -> float:
-    costs = state.costs[templates.bounds[label] : templates.bounds[label + 1]]
-    return float(costs.argmin() % STEPS / (STEPS - 1))
+def _place(label: int, templates: Templates, state: State) -> None:
+    """Finds how far the performance has come on its best template, and how like it it is."""
+    person, performance, first = state.person[0], state.performances[label], templates.bounds[label]
+    best, step = divmod(state.costs[first : templates.bounds[label + 1]].argmin(), STEPS)
+    performance.progress = max(performance.progress, step / (STEPS - 1))
+    by_mismatch, by_progress, evidence = templates.verification[label]
+    if by_mismatch and 2 < performance.aligned <= _KEPT:
+        path = templates.paths[first + best, : max(step, 2) + 1]
+        began = person.kept - performance.aligned
+        evidence += by_mismatch * mismatch(person.ring, began, performance.aligned, path)
+        evidence += by_progress * min(step / (STEPS - 1), _TELLING)
+    elif by_mismatch:
+        return
+    performance.evidence = min(max(performance.evidence, evidence), _TRUST)
+
+
+@finite_kernel
+def _verified(score: float, evidence: float) -> float:
+    odds = score * math.exp(evidence)
+    return max(odds / (odds + 1 - score), min(score, _UNVERIFIED))
 
 
 @finite_kernel
@@ -219,12 +247,12 @@ def _step(
 ) -> None:
     state, person = State(people, performances, costs), people[0]
     next_motion(descriptor, person.kept == 0, person.motion)
-    last, moved = person.ring[(person.kept - 1) % _LOOK_BACK], person.kept == 0
+    last, moved = person.ring[(person.kept - 1) % _KEPT], person.kept == 0
     for channel in range(HELD):
         moved |= abs(person.motion[channel] - last[channel]) > _STILL
     if moved:
         for channel in range(2 * HELD):
-            person.ring[person.kept % _LOOK_BACK, channel] = person.motion[channel]
+            person.ring[person.kept % _KEPT, channel] = person.motion[channel]
         person.kept += 1
 
     for label in range(len(scores)):
@@ -242,6 +270,7 @@ def _step(
         elif moved:
             _follow(person.motion, label, templates, state)
         if performance.phase == _OUT:
+            _place(label, templates, state)
+            scores[label] = _verified(scores[label], performance.evidence)
             scores[label] = _corrected(label, scores, templates, state)
-        reached = _progress(label, templates, state) if performance.phase == _OUT else 0.0
-        progress[label] = max(progress[label], reached) if performance.phase == _OUT else 0.0
+        progress[label] = performance.progress if performance.phase == _OUT else 0

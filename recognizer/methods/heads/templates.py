@@ -41,6 +41,8 @@ class Templates(NamedTuple):
         reach: (labels,) the excursion of a typical performance.
         spread: (labels,) the cost of aligning a typical performance that was not taught.
         returns: (labels,) 1 where a performance goes out once, and comes back to where it began.
+        verification: (labels, 3) the log-odds by which a score is corrected: for each unit of
+            `mismatch`, for a whole performance's progress, and in any case. Zeros for none.
     """
 
     bounds: Ints
@@ -50,6 +52,7 @@ class Templates(NamedTuple):
     reach: Floats
     spread: Floats
     returns: NDArray[np.uint8]
+    verification: Floats
 
     @classmethod
     def restore(cls, arrays: Arrays, labels: int) -> "Templates":
@@ -65,6 +68,7 @@ class Templates(NamedTuple):
             checked(arrays, f"{PREFIX}reach", np.float32, (labels,), (1e-3, 1e3)),
             checked(arrays, f"{PREFIX}spread", np.float32, (labels,), (1e-3, 1e3)),
             checked(arrays, f"{PREFIX}returns", np.uint8, (labels,), (0, 1)),
+            checked(arrays, f"{PREFIX}verification", np.float32, (labels, 3), (-100, 100)),
         )
 
     def stored(self) -> Arrays:
@@ -106,3 +110,26 @@ def align(motion: Floats, start: Floats, path: Floats, first: bool, costs: Float
             previous = min(stayed, diagonal, previous) if step else stayed
         previous += np.float32(math.sqrt(total))
         costs[step], diagonal = previous, stayed
+
+
+@finite_kernel
+def mismatch(ring: Floats, first: int, count: int, path: Floats) -> float:
+    """How unlike in shape `count` motions of a ring are to a `path`, whatever their place and size.
+
+    It runs from 0 to 2, and is 1.41 for shapes that have nothing to do with each other.
+    """
+    products = own = other = np.float32(1e-9)
+    sums = np.zeros((2, 2 * HELD), np.float32)
+    for step in range(len(path)):
+        motion = ring[(first + round(step * (count - 1) / (len(path) - 1))) % len(ring)]
+        for channel in range(2 * HELD):
+            a, b = motion[channel], path[step, channel]
+            products, own, other = products + a * b, own + a * a, other + b * b
+            sums[0, channel] += a
+            sums[1, channel] += b
+    for channel in range(HELD):  # poses are centred, and their changes are not
+        a, b = sums[0, channel], sums[1, channel]
+        steps = np.float32(len(path))
+        products, own, other = products - a * b / steps, own - a * a / steps, other - b * b / steps
+    correlation = products / math.sqrt(max(own * other, 1e-12))
+    return math.sqrt(min(max(2 - 2 * correlation, 0), 4))

@@ -34,7 +34,7 @@ class ScoreLearning:
     prototypes: int = 6  # that are kept of each class
     prototype_copies: int = 16  # examples that each stands for in an extension
     # Stochastic gradient descent
-    network_share: float = 0.3  # of the features' variance, to which the network's are scaled
+    network_share: float = 0.25  # of the features' variance, to which the network's are scaled
     runs: int = 2  # are averaged; fixed, so that the model does not depend on the count of cores
     blocks_kept: float = 0.35  # at each step, so that no one part of the body decides alone
     bias_step: float = 0.1
@@ -64,6 +64,8 @@ class TemplateLearning:
     least_reach: float = 0.35  # of a movement that can be said to go out and come back
     dip: float = 0.6  # a performance that comes this near and goes out again has several parts
     returning_share: float = 0.7  # of a label's performances go out once and come back, if it does
+    verification: tuple[float, float, float] = (-9, 12, -2.2)  # see `Templates`
+    most_verified: int = 20  # performances; with more, the classifier knows the label's range
     # Repetitions within one span
     far: float = 0.55  # the least excursion of each
     shortest: float = 0.8  # seconds; quicker ones are a bout, such as clapping

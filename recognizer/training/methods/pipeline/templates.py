@@ -1,5 +1,6 @@
 """Learns each label's templates from its performances, and finds the repetitions in a span."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -73,14 +74,26 @@ def _outings(away: Floats, near: float) -> list[slice]:
     return [gap for gap in gaps if away[gap].max() > max(near, TEMPLATES.far) * away.max()]
 
 
+def _travels(sequence: PoseSequence, span: Span) -> bool:
+    path = sequence.poses[sequence.within(span), TORSO, ::2]
+    return bool(np.ptp(path, axis=0).max() > TEMPLATES.travel)
+
+
+def _is_gesture(sequence: PoseSequence, span: Span) -> bool:
+    """Whether it was done on the spot, as a take of its own.
+
+    A span of a stream may begin in any pose, and its stream brings real negatives.
+    """
+    return sequence.is_clip and not _travels(sequence, span)
+
+
 def _repetitions(sequence: PoseSequence, motions: Floats, span: Span) -> list[Span]:
     inside = sequence.within(span)
     motions, emphasis = motions[inside], _emphasis([motions[inside]])
     away = _excursions(motions, emphasis)
     outings = _outings(away, RETURNED)
     fewest = 2 if sequence.is_clip else TEMPLATES.fewest_in_a_span
-    travel = np.ptp(sequence.poses[inside, TORSO, ::2], axis=0).max()
-    if len(outings) < fewest or away.max() < TEMPLATES.least_reach or travel > TEMPLATES.travel:
+    if len(outings) < fewest or away.max() < TEMPLATES.least_reach or _travels(sequence, span):
         return [span]
     peaks = np.array([outing.start + away[outing].argmax() for outing in outings])
     ways = emphasis * (motions[peaks] - motions[0])[:, :HELD]
@@ -117,7 +130,7 @@ def _returns(away: Floats) -> bool:
     return once and away[-1] < TEMPLATES.dip * away.max() and away.max() > TEMPLATES.least_reach
 
 
-def _fit_label(performances: Sequence[Floats], rng: np.random.Generator) -> Templates:
+def _fit_label(performances: Sequence[Floats], verified: bool, rng: np.random.Generator) -> Templates:
     performances = [performances[i] for i in rng.permutation(len(performances))[: TEMPLATES.most]]
     emphasis = _emphasis(performances)
     excursions = [_excursions(each, emphasis) for each in performances]
@@ -132,6 +145,7 @@ def _fit_label(performances: Sequence[Floats], rng: np.random.Generator) -> Temp
     spread = np.clip(spread, *(size * np.array(TEMPLATES.spread)))
     reach = np.median([away.max() for away in excursions])
     returns = np.mean([*map(_returns, excursions)]) >= TEMPLATES.returning_share
+    verified &= reach > TEMPLATES.least_reach
     return Templates(
         np.array([0, len(paths)], np.int32),
         paths,
@@ -140,6 +154,7 @@ def _fit_label(performances: Sequence[Floats], rng: np.random.Generator) -> Temp
         np.array([max(reach, _TINY)], np.float32),
         np.array([max(spread, _TINY)], np.float32),
         np.array([returns], np.uint8),
+        np.array([TEMPLATES.verification], np.float32) * verified,
     )
 
 
@@ -148,7 +163,7 @@ def _of_label(templates: Templates | None, label: int) -> Templates:
     if templates is None or label >= len(templates.reach):
         paths, ones = np.zeros((0, STEPS, 2 * HELD), np.float32), np.ones((1, HELD), np.float32)
         bounds, one, returns = np.zeros(2, np.int32), ones[0, :1], np.zeros(1, np.uint8)
-        return Templates(bounds, paths, ones[:0], ones, one, one, returns)
+        return Templates(bounds, paths, ones[:0], ones, one, one, returns, 0 * ones[:, :3])
     own, row = slice(*templates.bounds[label : label + 2]), slice(label, label + 1)
     return Templates(
         templates.bounds,
@@ -158,6 +173,7 @@ def _of_label(templates: Templates | None, label: int) -> Templates:
         templates.reach[row],
         templates.spread[row],
         templates.returns[row],
+        templates.verification[row],
     )
 
 
@@ -169,12 +185,16 @@ def fit_templates(
 ) -> Templates:
     """For all `labels`. Those that `sequences` do not show keep the `base`'s."""
     performances: dict[str, list[Floats]] = {}
+    gestures: Counter[str] = Counter()
     for sequence in sequences:
         motions = motions_of(sequence)
         for span in sequence.spans:
+            gestures[span.label] += _is_gesture(sequence, span)
             performances.setdefault(span.label, []).append(motions[sequence.within(span)])
     parts = [
-        _fit_label(performances[label], rng) if label in performances else _of_label(base, number)
+        _fit_label(shown, gestures[label] == len(shown) <= TEMPLATES.most_verified, rng)
+        if (shown := performances.get(label))
+        else _of_label(base, number)
         for number, label in enumerate(labels)
     ]
     bounds = np.cumsum([0, *(len(part.paths) for part in parts)], dtype=np.int32)
