@@ -3,11 +3,10 @@
 With `development`, only odd people appear, each left out in turn. Settings are chosen on that.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from benchmarks.common import examples, trains
-from scripts.everyday import relabelled
 from skeleton_drivers import Example, Span
 from skeleton_drivers.examples import BACKGROUND
 
@@ -31,6 +30,15 @@ MSR = {
     "high_throw": "throw",
     "call_on_cellphone": "phone",
 }
+LOOKALIKES = (
+    "hammer",
+    "hand_catch",
+    "draw_x",
+    "draw_tick",
+    "draw_circle",
+    "tennis_swing",
+    "golf_swing",
+)
 QUIET = "still", "writing", "talking_on_couch", "relaxing", "cooking", "working"
 
 
@@ -61,6 +69,12 @@ def strangers(name: str, development: bool) -> list[Fold]:
     return each_left_out(odd(shown)) if development else [(odd(shown), even(shown))]
 
 
+def quarters(shown: Sequence[Example], development: bool) -> list[Fold]:
+    """For the sets of which only odd people are at hand: 1, 5, 9... train, and 3, 7, 11... test."""
+    first, third = ([e for e in shown if int(e.person) % 4 == rest] for rest in (1, 3))
+    return each_left_out(first) if development else [(first, third)]
+
+
 def streams(development: bool) -> list[Trial]:
     shown = odd(examples("utkinect")) if development else examples("utkinect")
     pairs = [([first], [second]) for first, second in zip(shown[::2], shown[1::2], strict=True)]
@@ -68,6 +82,7 @@ def streams(development: bool) -> list[Trial]:
         Trial("UTKinect, unseen people", strangers("utkinect", development)),
         Trial("PRECOG, unseen people", strangers("precog", development)),
         Trial("UTKinect, one take of each action", pairs),
+        Trial("MSRC-12, unseen people", quarters(examples("msrc12"), development)),
     ]
 
 
@@ -80,8 +95,16 @@ def clips(development: bool) -> list[Trial]:
     ]
 
 
+def _relabelled(stream: Example, labels: Mapping[str, str]) -> Example:
+    """With its labels translated; any that `labels` lacks becomes background."""
+    spans = (
+        replace(span, label=labels[span.label]) for span in stream.spans if span.label in labels
+    )
+    return replace(stream, spans=tuple(spans))
+
+
 def utkinect_for_shipped() -> list[Example]:
-    return [relabelled(example, UTKINECT) for example in examples("utkinect")]
+    return [_relabelled(example, UTKINECT) for example in examples("utkinect")]
 
 
 def msr_for_shipped() -> list[Example]:
@@ -91,6 +114,12 @@ def msr_for_shipped() -> list[Example]:
         for clip in examples("msr-action3d") + examples("msr-daily")
         if clip.label in MSR
     ]
+
+
+def msr_lookalikes() -> list[Example]:
+    """The clips of MSR Action3D's gestures that the shipped model does not know."""
+    clips = examples("msr-action3d")
+    return [replace(clip, label=BACKGROUND) for clip in clips if clip.label in LOOKALIKES]
 
 
 def quiet_life() -> list[Example]:

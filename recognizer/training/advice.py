@@ -4,11 +4,15 @@ import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
+from pathlib import PurePath
 
 import numpy as np
 
+from recognizer.archive import events_in
 from recognizer.core.body import TORSO, mirror
 from recognizer.core.compiled import Floats
+from recognizer.core.events import ActionEnd
 from recognizer.core.model import Model
 from recognizer.core.sampling import stretched
 from recognizer.training.augmentation.bones import headings, lengths, turned
@@ -16,7 +20,7 @@ from recognizer.training.augmentation.cutting import cropped, trimmed
 from recognizer.training.calibration import scores_of
 from recognizer.training.sequences import PoseSequence
 from recognizer.training.training_set import TrainingSet
-from skeleton_drivers import Span
+from skeleton_drivers import Example, Span
 from skeleton_drivers.examples import BACKGROUND
 
 _LIKE_BACKGROUND = {"idle", "background", "nothing", "rest", "neutral", "other"}
@@ -28,6 +32,7 @@ _OUTLINE_POSES = 10
 _COMPARED = 200  # takes of each label
 _TRIED, _TRIED_SECONDS = 5, 6.0  # takes of each label that are played to the model, and how far
 _LEAD_SECONDS = 1.0
+_THE_SAME = 0.5  # a match from which movement in an idle recording is the action itself
 _MOST_WARNINGS = 12
 
 
@@ -56,7 +61,9 @@ def advise(model: Model, training_set: TrainingSet) -> list[str]:
         for label in training_set.labels
         if label.casefold() in _LIKE_BACKGROUND
     ]
-    found += _trial(model, groups)
+    idle = [example for example in training_set.examples if example.label == BACKGROUND]
+    found += _taken_away([model, training_set.base or model], idle)
+    found += _trial(model, groups, bool(idle))
     for group in groups.values():
         if len(group) >= _ENOUGH:
             found += _outliers(group, training_set.either_hand)
@@ -65,13 +72,17 @@ def advise(model: Model, training_set: TrainingSet) -> list[str]:
     return found
 
 
+def _storable(name: str) -> str:
+    return name.encode(errors="replace").decode()
+
+
 def _briefly_named(sequences: Sequence[PoseSequence]) -> Iterator[PoseSequence]:
     """Advice is stored in the model, which may be shared: the takes' common folder is left out."""
     sources = [sequence.source for sequence in sequences if sequence.source]
     folder, _ = os.path.split(os.path.commonprefix(sources))  # noqa: RUF071 (commonpath may raise)
     for sequence in sequences:
         name = sequence.source.removeprefix(folder).lstrip("/\\")
-        yield replace(sequence, source=name.encode(errors="replace").decode())
+        yield replace(sequence, source=_storable(name))
 
 
 def _outline(poses: Floats) -> Floats:
@@ -102,7 +113,23 @@ def _outliers(group: Sequence[_Performance], either_hand: bool) -> Iterator[str]
             yield f"{each} is unlike the other takes of that label"
 
 
-def _trial(model: Model, groups: dict[str, list[_Performance]]) -> Iterator[str]:
+def _taken_away(models: Sequence[Model], idle: Sequence[Example]) -> Iterator[str]:
+    """The actions that idle recordings hold, which are therefore taught as nothing too."""
+    found: dict[str, tuple[str, float]] = {}
+    for model, example in product(dict.fromkeys(models), idle):
+        for event in events_in(example.recording, model, sensitivity=1):
+            if isinstance(event, ActionEnd) and (event.match or 0) >= _THE_SAME:
+                found.setdefault(
+                    event.label, (PurePath(example.recording.source).name, event.start)
+                )
+    for label, (name, time) in found.items():
+        yield (
+            f"{BACKGROUND!r} takes away from {label!r}: {_storable(name) or 'a recording'} holds "
+            f"that movement at {time:.1f} s; cut it out, or {label!r} will fire less readily"
+        )
+
+
+def _trial(model: Model, groups: dict[str, list[_Performance]], has_idle: bool) -> Iterator[str]:
     """Plays some takes back to the model."""
     for label, group in groups.items():
         tried = group[:: -(-len(group) // _TRIED)]
@@ -121,6 +148,7 @@ def _trial(model: Model, groups: dict[str, list[_Performance]]) -> Iterator[str]
                 if index != own and strong[index] > max(strong[own] / 2, 0.2)
             )
             if not fires[own]:
-                yield f"{each} does not fire"
+                cause = f", perhaps because {BACKGROUND!r} holds the same movement" * has_idle
+                yield f"{each} does not fire{cause}"
         for other, count in rivals.most_common():
             yield f"{label!r} is confused with {other!r} in {count} of {len(tried)} takes tried"

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from statistics import fmean
 
 from recognizer.archive import ALONE, Workers, events_in
 from recognizer.core.detector import DEFAULT_SENSITIVITY
@@ -30,6 +31,12 @@ class StreamResult:
     source: str
     seconds: float
     outcomes: list[Outcome]
+
+    def count_errors(self, label: str | None = None) -> list[int]:
+        """For each action that is truly done, or for `label`: events less performances."""
+        true = Counter(each.label for each in self.outcomes if each.truth)
+        told = Counter(each.label for each in self.outcomes if each.time is not None)
+        return [told[name] - count for name, count in true.items() if label in (None, name)]
 
     def confusions(self) -> Iterator[tuple[str, str]]:
         """True and given labels. A false event during a missed action is one mistake, not two."""
@@ -86,6 +93,9 @@ class Evaluation:
             found["f1"] = score.f1 if score.hits + score.false + score.missed else None
             found["delay"] = score.delay
             found["false_per_minute"] = score.false / self.minutes if self.minutes else None
+            errors = [abs(error) for each in self.streams for error in each.count_errors(label)]
+            found["count_error"] = fmean(errors) if errors else None
+            found["counted_exactly"] = errors.count(0) / len(errors) if errors else None
         return found
 
     def confusion(self) -> Counter[tuple[str, str]]:

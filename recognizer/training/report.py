@@ -23,6 +23,8 @@ _COLUMNS = {
     "f1": ("F1", ".3f"),
     "delay": ("Delay, s", ".2f"),
     "false_per_minute": ("False/min", ".2f"),
+    "count_error": ("Count off by", ".2f"),
+    "counted_exactly": ("Exact counts", ".0%"),
 }
 _PIXELS_A_SECOND, _LANE_PIXELS, _LETTER_PIXELS, _MARGIN_PIXELS = 20, 28, 6.5, 6
 _TICK_SECONDS = 10

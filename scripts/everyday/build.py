@@ -20,7 +20,11 @@ def _fold(shown: Corpus, left_out: Corpus, seed: int) -> list[Tally]:
 
 
 def build(
-    data: Path, seed: int = 0, without: Collection[str] = (), test_people: bool = True, jobs: int = 2
+    data: Path,
+    seed: int = 0,
+    without: Collection[str] = (),
+    test_people: bool = True,
+    jobs: int = 2,
 ) -> Model:
     """Thresholds never depend on the test people, whether or not the weights do."""
     corpus = {name: labelled(data, name) for name in SETS if name not in without}

@@ -1,7 +1,7 @@
-"""Makes real examples that the corpus lacks, by playing parts of those that it has backwards.
+"""Makes real examples that the corpus lacks, by cutting and replaying those that it has.
 
-Its swipes all go outwards, its waves are all long, and none of them is level. If only simulated
-people did the rest, a network would learn to go by who is simulated.
+Its swipes all go outwards, its waves are all long and none is level, and hardly anybody holds one
+hand up or both out. If only simulated people did the rest, a network would learn to go by who is simulated.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,8 +10,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from recognizer.core.body import LEFT_WRIST, NECK, RIGHT_WRIST
-from recognizer.training.augmentation.bones import headings, turned
+from recognizer.core.body import HEAD, LEFT_WRIST, NECK, RIGHT_WRIST
+from recognizer.training.augmentation.bones import headings, turned, wander
 from recognizer.training.augmentation.cutting import cropped
 from recognizer.training.sequences import PoseSequence
 from skeleton_drivers import Span
@@ -19,6 +19,10 @@ from skeleton_drivers import Span
 _SWIPES = {"swipe_right": "swipe_left", "swipe_left": "swipe_right"}
 _BOUTS = {"wave": (0.9, 2.0), "wave_both": (1.5, 2.4), "clap": (0.8, 1.6)}  # seconds to turn after
 _LEAD = 0.8  # seconds either side of a performance
+_RAISING, _HOLD_SECONDS = 1.5, (0.8, 3.0)  # seconds
+_ABOVE, _LEVEL, _SPREAD, _SWAY = 0.1, 0.12, 1.15, 0.008  # metres
+_STOOPS = "bend", "squat"
+_GARBLED_SHARE, _GARBLED_SECONDS, _GARBLE = 0.15, (0.3, 0.9), 0.25  # the last in metres
 _MOST_STROKES = 4
 _HIGH = 0.6  # of the way from a hand's lowest place to its highest
 
@@ -53,15 +57,52 @@ def _stroke(swipe: PoseSequence, span: Span) -> tuple[int, int]:
     return inside.start + high[along[: arrives + 1].argmin()], inside.start + high[arrives]
 
 
+def _held_poses(wave: PoseSequence, span: Span, rng: np.random.Generator) -> Iterator[PoseSequence]:
+    """The arms stop on their way up to wave, and stay there."""
+    poses = wave.poses[: wave.within(span).start + round(_RAISING * wave.rate)]
+    wrists = poses[:, [LEFT_WRIST, RIGHT_WRIST]]
+    above = wrists[..., 1] - poses[:, HEAD, 1, None]
+    level = np.abs(wrists[..., 1] - poses[:, NECK, 1, None]).max(axis=1) < _LEVEL
+    apart = np.linalg.norm(wrists[:, 0] - wrists[:, 1], axis=1)
+    margins = {"raise_hand": above.max(axis=1) - _ABOVE}
+    if span.label == "wave_both":
+        margins = {"hands_up": above.min(axis=1) - _ABOVE, "t_pose": level * apart - _SPREAD}
+    for label, margin in margins.items():
+        if margin.max() > 0 and (stop := int(margin.argmax())) > wave.within(span).start:
+            stays = round(rng.uniform(*_HOLD_SECONDS) * wave.rate)
+            sway = _SWAY * wander(rng, stays, wave.rate / 2, *poses.shape[1:])
+            held = np.concatenate([poses[:stop], poses[stop] + sway, poses[stop::-1]])
+            whole = Span(label, span.start, len(held) / wave.rate - span.start)
+            yield replace(wave, poses=held, spans=(whole,))
+
+
+def _garbled(stoop: PoseSequence, span: Span, rng: np.random.Generator) -> PoseSequence:
+    """A tracker loses a body that folds up, and for a moment shows a heap that is not a fall."""
+    poses, count = stoop.poses.copy(), round(rng.uniform(*_GARBLED_SECONDS) * stoop.rate)
+    inside = stoop.within(span)
+    first = max(inside.start + int(poses[inside, NECK, 1].argmin()) - count // 2, 0)
+    heap = poses[first : first + count]
+    heap += _GARBLE * rng.random() * wander(rng, len(heap), 3, *poses.shape[1:])
+    floor = poses[:, :, 1].min(axis=1)[0]
+    heap[..., 1] = floor + (heap[..., 1] - floor) * rng.uniform(0.3, 1)
+    return replace(stoop, poses=poses)
+
+
 def edits(sequences: Sequence[PoseSequence], rng: np.random.Generator) -> Iterator[PoseSequence]:
     for sequence in sequences:
         for whole in sequence.spans:
-            if whole.label not in _SWIPES | _BOUTS:
+            if whole.label not in (*_SWIPES, *_BOUTS, *_STOOPS):
                 continue
             part = cropped(
                 replace(sequence, spans=(whole,)), whole.start - _LEAD, whole.end + _LEAD
             )
             part, (span,) = replace(part, source=""), part.spans
+            if span.label in _STOOPS:
+                if rng.random() < _GARBLED_SHARE:
+                    yield _garbled(part, span, rng)
+                continue
+            if span.label.startswith("wave"):
+                yield from _held_poses(part, span, rng)
             if span.label in _BOUTS:
                 turn = span.start + rng.uniform(*_BOUTS[span.label])
                 if turn < span.end - _LEAD:

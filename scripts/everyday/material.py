@@ -30,6 +30,7 @@ _EDITED = "edited"
 _COPIES[_EDITED] = 5
 _CLASSED = "kard", "smartfall", "msrc12", "mhad", "uiprmd"  # whose recordings show one class each
 _SIMULATED_ACTIONS, _SIMULATED_LIFE, _RANDOM_GESTURES = 30_000, 24_000, 3000  # seconds
+_DRIFTS, _DRIFTED = 4000, ("wave", "throw", "circle")  # seconds of arms that stay up in their poses
 _UNKNOWN_GESTURES = "circle", "salute", "cross"
 # These begin as others do, so this share of a performance, and at most these seconds, is taught as
 # background: a swipe is a wave's first stroke, and arms go up to wave as they do to be held.
@@ -40,7 +41,7 @@ _WAITS = {
     "fall": (0.35, 0.6),
     "jump": (0.2, 0.4),
 }
-_LYING = 0.7  # seconds after landing that are taught as the fall, since lying there is its proof
+_LYING = 1.4  # seconds after landing that are taught as the fall, since lying there is its proof
 _BACKGROUND_SHARE = 0.45  # of the windows
 _SIMULATED_SHARE = 0.38
 _FEW_POSES = 5000  # of a label, below which its real ones do not get their full share
@@ -92,7 +93,9 @@ def _simulated(labels: Sequence[str], rng: np.random.Generator) -> dict[str, lis
     made_up = hard_negatives.random_gestures(
         starts, _RANDOM_GESTURES, RATE, rng, RECIPE.hard_negatives
     )
-    return {"simulated actions": actions, "simulated life": life, "random gestures": made_up}
+    brisk = [s.poses[s.within(p)] for s in actions for p in s.spans if p.label in _DRIFTED]
+    made_up += hard_negatives.drifts(brisk, _DRIFTS, RATE, rng, RECIPE.hard_negatives)
+    return {"simulated actions": actions, "simulated life": life, "hard negatives": made_up}
 
 
 def _streams(

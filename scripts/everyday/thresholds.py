@@ -63,7 +63,9 @@ def tallies(model: Model, left_out: Corpus, rng: np.random.Generator) -> list[Ta
 def thresholds_of(tallies: Iterable[Tally]) -> tuple[float, ...]:
     """Those of least cost: the share that is missed, by sets, and the false events an hour."""
     tallies = list(tallies)
-    missed, shown = np.array([(each.missed, each.hits + each.missed) for each in tallies]).swapaxes(0, 1)
+    missed, shown = np.array([(each.missed, each.hits + each.missed) for each in tallies]).swapaxes(
+        0, 1
+    )
     counted = shown >= _FEWEST
     misses = (counted * missed / shown.clip(1)).sum(axis=0) / counted.sum(axis=0).clip(1)
     false = sum(each.false for each in tallies) / sum(each.hours for each in tallies)

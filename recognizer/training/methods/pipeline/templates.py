@@ -130,7 +130,9 @@ def _returns(away: Floats) -> bool:
     return once and away[-1] < TEMPLATES.dip * away.max() and away.max() > TEMPLATES.least_reach
 
 
-def _fit_label(performances: Sequence[Floats], verified: bool, rng: np.random.Generator) -> Templates:
+def _fit_label(
+    performances: Sequence[Floats], verified: bool, rng: np.random.Generator
+) -> Templates:
     performances = [performances[i] for i in rng.permutation(len(performances))[: TEMPLATES.most]]
     emphasis = _emphasis(performances)
     excursions = [_excursions(each, emphasis) for each in performances]
