@@ -1,6 +1,7 @@
 """Times the Python API, beside MiniRocket and beside what the arithmetic alone would take."""
 
 from collections.abc import Callable, Iterable, Iterator
+from importlib.util import find_spec
 from statistics import fmean, median
 from time import perf_counter
 
@@ -36,8 +37,9 @@ def pushes(model: Model, minutes: float = MINUTES) -> list[float]:
 
 def _bare_product(model: Model) -> Iterator[Row]:
     """One product by BLAS, that reads as many bytes of weights as a decision does."""
-    encoder, head = model.method.codes, model.method.scores
-    size = encoder.projection.nbytes + encoder.atoms.nbytes + head.weights.nbytes
+    method = model.method
+    arrays = *method.codes, *method.network, method.scores.weights
+    size = sum(array.nbytes for array in arrays)
     matrix, vector = np.ones((size // 4096, 1024), np.float32), np.ones(1024, np.float32)
     with threadpool_limits(1):
         spent = times(matrix.dot, [vector] * 2000)
@@ -51,6 +53,13 @@ def decisions() -> Iterator[Row]:
     yield spread("MiniRocket's `transform` and a linear layer", theirs, "µs")
     yield spread("`Recognizer.push`", ours, "µs")
     yield Row("MiniRocket's mean over ours", "×", fmean(theirs) / fmean(ours))
+    sparse = pushes(train(single_takes(len(model.labels)), method="sparse"))
+    yield spread("`push`, a `sparse` model with as many labels", sparse, "µs")
+    yield Row("MiniRocket's mean over that", "×", fmean(theirs) / fmean(sparse))
+    if find_spec("torch"):
+        from benchmarks.accuracy import stgcn
+
+        yield spread("A small ST-GCN", stgcn.decision_times(windows[:500], len(model.labels)), "µs")
     yield from _bare_product(model)
     yield spread("`push`, ten times the frames", pushes(model, 10 * MINUTES), "µs")
     yield spread("`push`, ten times the labels", pushes(train(single_takes(120))), "µs")

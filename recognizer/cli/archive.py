@@ -42,6 +42,9 @@ _COLUMNS: dict[str, Callable[[ActionEnd, "Labelled"], object]] = {
     "reason": lambda end, _: end.reason,
     "clock": _clock,
     "body_id": lambda end, found: id_cell(found.ids[end.body]),
+    "count": lambda end, _: end.count,
+    "match": lambda end, _: end.match,
+    "extent": lambda end, _: end.extent,
 }
 
 

@@ -1,7 +1,8 @@
 """Makes real examples that the corpus lacks, by cutting and replaying those that it has.
 
 Its swipes all go outwards, its waves are all long and none is level, and hardly anybody holds one
-hand up or both out. If only simulated people did the rest, a network would learn to go by who is simulated.
+hand up or both out. If only simulated people did the rest, a network would learn to go by who is
+simulated.
 """
 
 from collections.abc import Iterator, Sequence
@@ -88,29 +89,34 @@ def _garbled(stoop: PoseSequence, span: Span, rng: np.random.Generator) -> PoseS
     return replace(stoop, poses=poses)
 
 
+def _waves(swipe: PoseSequence, rng: np.random.Generator) -> Iterator[PoseSequence]:
+    """The stroke goes back and forth."""
+    first, last = _stroke(swipe, swipe.spans[0])
+    if last > first + 2:
+        turns = np.resize([last, first], rng.integers(1, _MOST_STROKES)).tolist()
+        yield _played(swipe, turns, swipe.spans[0], "wave")
+
+
+def _edits(part: PoseSequence, span: Span, rng: np.random.Generator) -> Iterator[PoseSequence]:
+    if span.label in _STOOPS and rng.random() < _GARBLED_SHARE:
+        yield _garbled(part, span, rng)
+    if len(part.spans) > 1:  # the other edits would teach its neighbours as background
+        return
+    if span.label in _SWIPES:
+        yield (back := _reversed(part, span))
+        yield from (*_waves(part, rng), *_waves(back, rng))
+    if span.label.startswith("wave"):
+        yield from _held_poses(part, span, rng)
+    if span.label in _BOUTS:
+        turn = span.start + rng.uniform(*_BOUTS[span.label])
+        if turn < span.end - _LEAD:
+            yield _played(part, [round(turn * part.rate)], span, span.label)
+
+
 def edits(sequences: Sequence[PoseSequence], rng: np.random.Generator) -> Iterator[PoseSequence]:
     for sequence in sequences:
-        for whole in sequence.spans:
-            if whole.label not in (*_SWIPES, *_BOUTS, *_STOOPS):
-                continue
-            part = cropped(
-                replace(sequence, spans=(whole,)), whole.start - _LEAD, whole.end + _LEAD
-            )
-            part, (span,) = replace(part, source=""), part.spans
-            if span.label in _STOOPS:
-                if rng.random() < _GARBLED_SHARE:
-                    yield _garbled(part, span, rng)
-                continue
-            if span.label.startswith("wave"):
-                yield from _held_poses(part, span, rng)
-            if span.label in _BOUTS:
-                turn = span.start + rng.uniform(*_BOUTS[span.label])
-                if turn < span.end - _LEAD:
-                    yield _played(part, [round(turn * part.rate)], span, span.label)
-                continue
-            for swipe in part, _reversed(part, span):
-                first, last = _stroke(swipe, swipe.spans[0])
-                if last > first + 2:
-                    turns = np.resize([last, first], rng.integers(1, _MOST_STROKES)).tolist()
-                    yield _played(swipe, turns, swipe.spans[0], "wave")
-            yield _reversed(part, span)
+        for span in sequence.spans:
+            first, last = span.start - _LEAD, span.end + _LEAD
+            near = [span, *(s for s in sequence.spans if s != span and s.end > first)]
+            part = cropped(replace(sequence, spans=tuple(near), source=""), first, last)
+            yield from _edits(part, part.spans[0], rng)

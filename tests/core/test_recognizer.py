@@ -30,11 +30,15 @@ class Recital:
         return SimpleNamespace(step=lambda pose: next(outputs), form=lambda label: (None, None))
 
 
-def recited(scores, thresholds=(0.5,), **options):
+def recited(scores, thresholds=(0.5,), exclusive=(), **options):
     """The starts, where each score is held for a fifth of a second."""
     method = Recital(np.repeat(scores, 3, axis=0).reshape(-1, len(thresholds)))
     still = [Frame(at / 15, STANDARD, (1,), [pose()]) for at in range(len(method.scores))]
-    return starts(Model("m", ("a", "b")[: len(thresholds)], thresholds, method), still, **options)
+    return starts(
+        Model("m", ("a", "b")[: len(thresholds)], thresholds, method, exclusive=exclusive),
+        still,
+        **options,
+    )
 
 
 SHARES = st.integers(0, 20).map(lambda count: count / 20)
@@ -49,10 +53,19 @@ def assert_adds_nothing(lax, strict):
             assert event.label != label or event.time >= first.pop(event.start)
 
 
-@given(SCORES, THRESHOLDS, THRESHOLDS)
-def test_raising_a_threshold_never_adds_an_event(scores, one, other):
+@given(SCORES, THRESHOLDS)
+def test_labels_that_exclude_each_other_never_run_at_once(scores, thresholds):
+    method = Recital(np.repeat(scores, 3, axis=0))
+    still = [Frame(at / 15, STANDARD, (1,), [pose()]) for at in range(len(method.scores))]
+    told = events(Model("m", ("a", "b"), thresholds, method, exclusive=(("a", "b"),)), still)
+    kinds = [event.type for event in told if event.type.startswith("action")]
+    assert kinds == ["action.start", "action.end"] * (len(kinds) // 2)
+
+
+@given(SCORES, THRESHOLDS, THRESHOLDS, st.sampled_from([(), (("a", "b"),)]))
+def test_raising_a_threshold_never_adds_an_event(scores, one, other, exclusive):
     low, high = zip(*map(sorted, zip(one, other, strict=True)), strict=True)
-    assert_adds_nothing(recited(scores, low), recited(scores, high))
+    assert_adds_nothing(recited(scores, low, exclusive), recited(scores, high, exclusive))
 
 
 @given(SCORES, THRESHOLDS, SHARES, SHARES)

@@ -12,7 +12,7 @@ from tests.methods.clips import LABELS, clip, examples
 def test_by_default_it_makes_the_model_that_train_does(trained):
     shown = examples()
     fitted = ActionClassifier().fit([e.recording for e in shown], [e.label for e in shown])
-    assert model_to_bytes(fitted.model_) == model_to_bytes(trained("sparse"))
+    assert model_to_bytes(fitted.model_) == model_to_bytes(trained("hybrid"))
     assert tuple(fitted.predict([clip(label, 9) for label in LABELS])) == LABELS
 
 

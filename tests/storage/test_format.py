@@ -6,7 +6,7 @@ import pickle
 import numpy as np
 import pytest
 import safetensors.numpy
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from recognizer.storage import MAX_MODEL_BYTES, describe, model_from_bytes, model_to_bytes
@@ -44,8 +44,9 @@ def test_a_model_comes_back_as_it_was(everyday):
 
 def test_a_file_describes_itself(everyday):
     description, _ = opened(model_to_bytes(everyday))
+    assert isinstance(description.pop("checksum"), int)
     assert describe(everyday) == {"name": "everyday", **description}
-    assert (description["format"], description["method"]) == (1, "sparse")
+    assert (description["format"], description["method"]) == (1, "hybrid")
     assert description["joints"] == list(STANDARD.joints)
     assert description["rate"] == everyday.method.rate
     assert len(description["thresholds"]) == len(description["labels"])
@@ -83,6 +84,16 @@ def test_odd_headers_are_refused(entry):
     assert refusal(len(header).to_bytes(8, "little") + header + bytes(4))
 
 
+@settings(max_examples=10)
+@given(st.floats(0.1, 0.99))
+def test_a_file_with_some_weights_zeroed_is_refused(everyday, place):
+    data = bytearray(model_to_bytes(everyday))
+    at = int(place * len(data))
+    assume(any(data[at : at + 1000]))
+    data[at : at + 1000] = bytes(1000)
+    assert refusal(bytes(data))
+
+
 def test_a_file_that_is_cut_off_or_too_large_is_refused(small):
     for length in 4, 8, 100, len(small) // 2, len(small) - 1:
         assert "safetensors" in refusal(small[:length])
@@ -104,6 +115,8 @@ def test_a_file_that_is_cut_off_or_too_large_is_refused(small):
         ({"thresholds": [0.5, 0]}, "thresholds.1"),
         ({"thresholds": [0.5, np.nan]}, "thresholds.1"),
         ({"joints": STANDARD.joints[::-1]}, "joints must be"),
+        ({"exclusive": [["wave"], ["wave"]]}, "none twice"),
+        ({"exclusive": [["a"]]}, "its own labels"),
         ({"rate": 1e9}, "rate"),
         ({"about": {"loss": [np.nan]}}, "about"),
         ({"about": {"note": "\ud800"}}, "JSON"),

@@ -48,7 +48,7 @@ def circle(request):
 
 @pytest.fixture(scope="module")
 def extended(everyday):
-    return train([take("circle"), take("t_pose")], name="more", extend=everyday)
+    return train([take("circle"), take("salute")], name="more", extend=everyday)
 
 
 def test_one_take_of_one_gesture_is_enough(circle):
@@ -106,22 +106,22 @@ def test_left_and_right_variants_stay_apart():
 
 
 def test_extending_adds_gestures_and_keeps_the_labels_of_the_base(everyday, extended):
-    assert extended.labels == (*everyday.labels, "circle", "t_pose")
+    assert extended.labels == (*everyday.labels, "circle", "salute")
     assert extended.about["extends"] == "everyday"
-    assert score(extended, again(["circle", "t_pose"])).f1 >= 0.9
+    assert score(extended, again(["circle", "salute"])).f1 >= 0.9
     visits = [perform(everyday.labels, seed=seed) for seed in range(101, 106)]
     assert score(extended, visits).f1 >= score(everyday, visits).f1 - 0.05
-    for name in "wave", "kick", "bend", "circle", "t_pose":
+    for name in "wave", "kick", "bend", "circle", "salute":
         assert extended.classify(take(name, speed=1.1).recording)[0] == name
 
 
 def test_an_extended_model_can_be_saved_and_extended_again(extended):
-    twice = train([take("squat")], extend=model_from_bytes(model_to_bytes(extended), "more"))
-    assert score(twice, again(["squat", "circle", "kick", "t_pose", "wave_both"])).f1 >= 0.9
+    twice = train([take("flap")], extend=model_from_bytes(model_to_bytes(extended), "more"))
+    assert score(twice, again(["flap", "circle", "kick", "salute", "wave_both"])).f1 >= 0.9
 
 
 def test_after_a_swap_to_more_or_reordered_labels_each_fires_under_its_name(everyday, extended):
-    recognizer, script = Recognizer(everyday), ["t_pose", "circle"]
+    recognizer, script = Recognizer(everyday), ["salute", "circle"]
     for turn, model in enumerate([extended, taught(*GESTURES)]):
         recognizer.push(replace(next(iter(take("wave").recording)), time=100 * turn))
         recognizer.swap(model)
@@ -237,9 +237,10 @@ def test_a_pose_that_is_held_far_longer_than_in_its_take_is_one_action(pose):
     )
     swaying = np.tile(joints[middle + np.array([0, 1, 2, 3, 2, 1])], (40, 1, 1))
     held = np.concatenate([joints[:middle], swaying, joints[middle:]])
-    assert labels(taught(*GESTURES), Recording.of_one_body(held, np.arange(len(held)) / 30)) == [
-        pose
-    ]
+    assert labels(
+        taught(*GESTURES, "t_pose", "raise_hand"),
+        Recording.of_one_body(held, np.arange(len(held)) / 30),
+    ) == [pose]
 
 
 @pytest.mark.parametrize("movement", ["wave", "raise_hand", "drink"])

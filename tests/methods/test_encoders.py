@@ -1,0 +1,39 @@
+"""What every encoder must do."""
+
+import numpy as np
+import pytest
+
+from recognizer.methods.descriptor import RATE, descriptors_of
+from recognizer.methods.encoders import encode_all
+from recognizer.training.sequences import sequences_of
+from skeleton_drivers.simulator import perform
+
+
+@pytest.fixture(params=["codes", "network"])
+def encoder(request, everyday):
+    return getattr(everyday.method, request.param)
+
+
+@pytest.fixture(scope="module")
+def poses():
+    return sequences_of([perform(["wave", "bend"], seed=3)], RATE)[0].poses
+
+
+def everything(encoder, poses):
+    return encode_all([encoder], [poses], [np.ones(len(poses), bool)])
+
+
+def test_pose_by_pose_equals_the_whole_sequence_and_people_share_no_state(encoder, poses):
+    state, other = encoder.initial_state(), encoder.initial_state()
+    rows, spare = np.zeros((len(poses), encoder.width), np.uint8), np.zeros(encoder.width, np.uint8)
+    for descriptor, row in zip(descriptors_of(poses), rows, strict=True):
+        encoder.step(descriptor, state, row)
+        encoder.step(-descriptor, other, spare)
+    assert len(np.unique(rows, axis=0)) > len(poses) / 2
+    assert np.array_equal(rows, everything(encoder, poses))
+
+
+def test_features_depend_on_no_later_pose_nor_on_which_are_wanted(encoder, poses):
+    wanted, whole = np.arange(len(poses)) % 3 == 1, everything(encoder, poses)
+    assert np.array_equal(everything(encoder, poses[:40]), whole[:40])
+    assert np.array_equal(encode_all([encoder], [poses], [wanted]), whole[wanted])
