@@ -15,6 +15,7 @@ from skeleton_drivers import Example
 from skeleton_drivers.files import write_csv, write_labels
 from skeleton_drivers.files.writing import write_skel
 from skeleton_drivers.simulator import background, perform
+from tests.core.scenes import joined, squat
 from tests.service import rig
 from tests.service.rig import ROOT
 
@@ -32,6 +33,9 @@ def desk(tmp_path, monkeypatch):
     for name in "circle", "t_pose":
         write_skel(tmp_path / "takes" / name / "1.skel", perform([name], seed=1).recording)
     write_skel(tmp_path / "takes" / "none" / "idle.skel", background(20, seed=1).recording)
+    write_skel(tmp_path / "room" / "none" / "1.skel", perform(["throw"], seed=1).recording)
+    write_skel(tmp_path / "exercises" / "squat" / "1.skel", joined(*[squat(1)] * 3).recording)
+    write_skel(tmp_path / "patient.skel", joined(squat(2), squat(2, 0.55), squat(2)).recording)
     examples = []
     for seed, name in enumerate(["visit.csv", "other.csv"], 1):
         stream = perform(["circle", "kick"], seed=seed)
@@ -50,7 +54,11 @@ def test_teaching(desk, capsys):
         printed[line] = result.stdout
     assert "circle" in printed["recognizer label visit.csv --model mine"]
     assert "<svg" in (desk / "report.html").read_text("utf-8")
-    exec(*blocks("docs/teaching.md", "python"), {})
+    counting, evaluating = blocks("docs/teaching.md", "python")
+    exec(counting, {})
+    told = [line.rpartition(" ")[0] for line in capsys.readouterr().out.splitlines()]
+    assert told == ["1 good", "2 too shallow", "3 good"]
+    exec(evaluating, {})
     assert float(capsys.readouterr().out) >= 0.75
 
 

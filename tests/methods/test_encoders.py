@@ -2,9 +2,12 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from recognizer.methods.descriptor import RATE, descriptors_of
 from recognizer.methods.encoders import encode_all
+from recognizer.methods.quantisation import product
 from recognizer.training.sequences import sequences_of
 from skeleton_drivers.simulator import perform
 
@@ -37,3 +40,12 @@ def test_features_depend_on_no_later_pose_nor_on_which_are_wanted(encoder, poses
     wanted, whole = np.arange(len(poses)) % 3 == 1, everything(encoder, poses)
     assert np.array_equal(everything(encoder, poses[:40]), whole[:40])
     assert np.array_equal(encode_all([encoder], [poses], [wanted]), whole[wanted])
+
+
+@given(st.integers(1, 9), st.integers(1, 200), st.sampled_from([np.uint8, np.int16]))
+def test_the_product_of_bytes_is_exact(rows, columns, kind):
+    rng, out = np.random.default_rng(columns), np.zeros(rows, np.float32)
+    weights = rng.integers(-128, 128, (rows, columns), np.int8)
+    values = rng.integers(np.iinfo(kind).min, np.iinfo(kind).max, columns + 3, kind)
+    product(weights, values, out)
+    assert np.array_equal(out, np.float32(weights @ values[:columns].astype(int)))

@@ -8,28 +8,12 @@ import pytest
 
 from recognizer.training.evaluation import evaluate
 from recognizer.training.train import train
-from skeleton_drivers import Example, Recording, Span
+from skeleton_drivers import Example
 from skeleton_drivers.files import read_examples
 from skeleton_drivers.simulator import perform
-from tests.core.scenes import between, events, labels, only
+from tests.core.scenes import events, joined, labels, only, squat
 
 RATE = 30
-
-
-def squat(seed, depth=1.0):
-    """The joints of one, from its first movement to its last."""
-    example = perform(["squat"], seed=seed)
-    joints = between(example.recording, example.spans[0].start, example.spans[0].end).joints
-    return joints[0] + depth * (joints - joints[0])
-
-
-def joined(*parts):
-    """With a second of stillness at either end, and a span for each part."""
-    still = [np.repeat(joints[None], RATE, axis=0) for joints in (parts[0][0], parts[-1][-1])]
-    joints = np.concatenate([still[0], *parts, still[1]])
-    ends = np.cumsum([RATE, *map(len, parts)]) / RATE
-    spans = tuple(Span("dip", *ends[at : at + 2]) for at in range(len(parts)))
-    return Example(Recording.of_one_body(joints, np.arange(len(joints)) / RATE), spans=spans)
 
 
 @cache

@@ -15,7 +15,7 @@ from recognizer.core.compiled import Bytes, Floats, Ints, Mask, finite_kernel
 from recognizer.core.model import Arrays
 from recognizer.methods.checks import checked
 from recognizer.methods.descriptor import CHANNELS, RATE
-from recognizer.methods.quantisation import Weights, dot
+from recognizer.methods.quantisation import Weights, product
 from skeleton_drivers import InputError
 
 TAPS = 3
@@ -27,6 +27,7 @@ EPSILON = 1e-5
 UNIT = 1024
 """What an activation of 1 is, as a whole number."""
 
+_HALF = np.float32(0.5)
 _PREFIX = "network."
 _WIDEST, _DEEPEST, _MOST_DILATION = 256, 16, 64  # sums must fit 32 bits, and a state stay small
 
@@ -41,6 +42,7 @@ class State(NamedTuple):
     rings: Activations
     hidden: Floats
     inputs: Activations
+    sums: Floats
 
 
 class Network(NamedTuple):
@@ -96,6 +98,7 @@ class Network(NamedTuple):
             np.zeros((((TAPS - 1) * self.dilations + 1).sum(), hidden), np.int16),
             np.zeros(hidden, np.float32),
             np.zeros(max(TAPS * hidden, 2 * CHANNELS), np.int16),
+            np.zeros(max(hidden, self.width), np.float32),
         )
 
     def step(self, descriptor: Floats, state: State, features: Bytes) -> None:
@@ -122,9 +125,18 @@ def _normalise(hidden: Floats, out: Activations) -> None:
 
 
 @finite_kernel
+def _layer(
+    weights: Weights, scales: Floats, bias: Floats, inputs: Activations, out: Floats
+) -> None:
+    product(weights, inputs, out)
+    for unit in range(len(weights)):
+        out[unit] = bias[unit] + scales[unit] * out[unit]
+
+
+@finite_kernel
 def _step(descriptor: Floats, network: Network, state: State, features: Bytes) -> None:
     stem, blocks, dilations, embedding, scales, bias = network
-    steps, last, rings, hidden, inputs = state
+    steps, last, rings, hidden, inputs, sums = state
     step, size = steps[0], len(hidden)
     steps[0] += 1
     for channel in range(CHANNELS):
@@ -132,8 +144,7 @@ def _step(descriptor: Floats, network: Network, state: State, features: Bytes) -
         inputs[channel] = _whole(descriptor[channel])
         inputs[CHANNELS + channel] = _whole(CHANGE_GAIN * change)
         last[channel] = descriptor[channel]
-    for unit in range(size):
-        hidden[unit] = bias[unit] + scales[unit] * np.float32(dot(stem, unit, inputs))
+    _layer(stem, scales, bias, inputs, hidden)
 
     row, first = size, 0
     for block in range(len(blocks)):
@@ -144,15 +155,15 @@ def _step(descriptor: Floats, network: Network, state: State, features: Bytes) -
             into = inputs[tap * size :]
             for unit in range(size):
                 into[unit] = held[unit]
+        _layer(weights, scales[row:], bias[row:], inputs, sums)
         for unit in range(size):
-            value = bias[row + unit] + scales[row + unit] * np.float32(dot(weights, unit, inputs))
-            hidden[unit] += max(value, np.float32(0))
+            hidden[unit] += max(sums[unit], np.float32(0))
         row, first = row + size, first + length
 
     _normalise(hidden, inputs)
+    _layer(embedding, scales[row:], bias[row:], inputs, sums)
     for unit in range(len(embedding)):
-        value = bias[row + unit] + scales[row + unit] * np.float32(dot(embedding, unit, inputs))
-        features[unit] = np.int32(min(max(value + np.float32(0.5), np.float32(0)), np.float32(255)))
+        features[unit] = np.int32(min(max(sums[unit], np.float32(0)), np.float32(255)) + _HALF)
 
 
 @finite_kernel

@@ -7,7 +7,7 @@ import numpy as np
 from recognizer.core.compiled import Bytes, Floats, finite_kernel
 from recognizer.core.model import Arrays, Outputs
 from recognizer.methods.checks import checked
-from recognizer.methods.quantisation import Weights, dot, quantised
+from recognizer.methods.quantisation import Weights, product, quantised
 from skeleton_drivers import InputError
 
 _MOST_FEATURES = 2**16  # a label's sum must fit 32 bits
@@ -88,8 +88,9 @@ def _score(
     scores: Floats,
 ) -> None:
     probabilities, averages = state[0], state[1]
+    product(weights, features, probabilities)
     for label in range(len(bias)):
-        probabilities[label] = bias[label] + scales[label] * dot(weights, label, features)
+        probabilities[label] = bias[label] + scales[label] * probabilities[label]
     softmax(probabilities)
     for label in range(len(scores)):
         averages[label] += smoothing[label] * (probabilities[label] - averages[label])
