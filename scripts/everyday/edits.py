@@ -20,7 +20,7 @@ from skeleton_drivers import Span
 _SWIPES = {"swipe_right": "swipe_left", "swipe_left": "swipe_right"}
 _BOUTS = {"wave": (0.9, 2.0), "wave_both": (1.5, 2.4), "clap": (0.8, 1.6)}  # seconds to turn after
 _LEAD = 0.8  # seconds either side of a performance
-_RAISING, _HOLD_SECONDS = 1.5, (0.8, 3.0)  # seconds
+_RAISING, _ARRIVING, _HOLD_SECONDS = 1.5, 0.7, (1.0, 3.0)  # seconds
 _ABOVE, _LEVEL, _SPREAD, _SWAY = 0.1, 0.12, 1.15, 0.008  # metres
 _STOOPS = "bend", "squat"
 _GARBLED_SHARE, _GARBLED_SECONDS, _GARBLE = 0.15, (0.3, 0.9), 0.25  # the last in metres
@@ -73,7 +73,8 @@ def _held_poses(wave: PoseSequence, span: Span, rng: np.random.Generator) -> Ite
             stays = round(rng.uniform(*_HOLD_SECONDS) * wave.rate)
             sway = _SWAY * wander(rng, stays, wave.rate / 2, *poses.shape[1:])
             held = np.concatenate([poses[:stop], poses[stop] + sway, poses[stop::-1]])
-            whole = Span(label, span.start, len(held) / wave.rate - span.start)
+            start = max(span.start, stop / wave.rate - _ARRIVING)
+            whole = Span(label, start, len(held) / wave.rate - start)
             yield replace(wave, poses=held, spans=(whole,))
 
 
@@ -100,12 +101,10 @@ def _waves(swipe: PoseSequence, rng: np.random.Generator) -> Iterator[PoseSequen
 def _edits(part: PoseSequence, span: Span, rng: np.random.Generator) -> Iterator[PoseSequence]:
     if span.label in _STOOPS and rng.random() < _GARBLED_SHARE:
         yield _garbled(part, span, rng)
-    if len(part.spans) > 1:  # the other edits would teach its neighbours as background
-        return
     if span.label in _SWIPES:
         yield (back := _reversed(part, span))
         yield from (*_waves(part, rng), *_waves(back, rng))
-    if span.label.startswith("wave"):
+    if span.label.startswith("wave") and span.start > _LEAD / 2:
         yield from _held_poses(part, span, rng)
     if span.label in _BOUTS:
         turn = span.start + rng.uniform(*_BOUTS[span.label])
@@ -116,7 +115,9 @@ def _edits(part: PoseSequence, span: Span, rng: np.random.Generator) -> Iterator
 def edits(sequences: Sequence[PoseSequence], rng: np.random.Generator) -> Iterator[PoseSequence]:
     for sequence in sequences:
         for span in sequence.spans:
-            first, last = span.start - _LEAD, span.end + _LEAD
-            near = [span, *(s for s in sequence.spans if s != span and s.end > first)]
-            part = cropped(replace(sequence, spans=tuple(near), source=""), first, last)
+            # Short of its neighbours, which would otherwise be taught as background.
+            first = max([span.start - _LEAD, *(s.end for s in sequence.spans if s.start < span.start)])
+            last = min([span.end + _LEAD, *(s.start for s in sequence.spans if s.end > span.end)])
+            alone = replace(sequence, spans=(span,), source="")
+            part = cropped(alone, min(first, span.start), max(last, span.end))
             yield from _edits(part, part.spans[0], rng)

@@ -35,7 +35,7 @@ _UNKNOWN_GESTURES = "circle", "salute", "cross"
 # These begin as others do, so this share of a performance, and at most these seconds, is taught as
 # background: a swipe is a wave's first stroke, and arms go up to wave as they do to be held.
 _WAITS = {
-    **dict.fromkeys(["swipe_left", "swipe_right"], (0.45, 1.0)),
+    **dict.fromkeys(["swipe_left", "swipe_right"], (0.5, 1.1)),
     **dict.fromkeys(["raise_hand", "hands_up", "t_pose"], (0.3, 0.9)),
     **dict.fromkeys(["wave", "wave_both"], (0.1, 0.25)),
     "fall": (0.35, 0.6),
