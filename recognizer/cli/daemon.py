@@ -42,7 +42,7 @@ def demo(
     from skeleton_drivers import open_source
 
     source = open_source("webcam" if webcam else "simulated", hints=hints)
-    _run([source], options.settings(trial=not webcam), options, printing=True)
+    _run([source], options.settings(trial=not webcam), options, hints, printing=True)
 
 
 @with_daemon_options
@@ -68,7 +68,7 @@ def serve(
     for name in sources:
         source = open_source(name, hints=hints, security=settings.security)
         opened.append(source if is_live(name) else Playlist([name], hints=hints))
-    _run(opened, settings, options, printing=options.json)
+    _run(opened, settings, options, hints, printing=options.json)
 
 
 @with_daemon_options
@@ -102,7 +102,7 @@ def replay(
     )
     hints = hints.for_files(several=len(files) > 1)
     playlist = Playlist(files, speed=pace, loop=loop, hints=hints)
-    _run([playlist], settings, options, printing=True)
+    _run([playlist], settings, options, hints, printing=True)
 
 
 def listen(
@@ -174,12 +174,14 @@ def _run(
     sources: Sequence["Source"],
     settings: "Settings",
     options: DaemonOptions,
+    hints: Hints,
     printing: bool,
 ) -> None:
     from recognizer.cli.logs import logging_to_stderr
     from recognizer.service.daemon import Daemon
     from recognizer.service.supervisor import Supervisor
 
+    settings = replace(settings, pose_model=hints.pose_model, field_of_view=hints.field_of_view)
     printer = _Printer(options.json, lambda: daemon.stop())
     with ExitStack() as stopping, logging_to_stderr(options.log_level, options.log_json):
         daemon: Daemon = Daemon(sources, settings, [printer] if printing else [])

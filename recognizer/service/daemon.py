@@ -1,5 +1,6 @@
 """Puts the daemon's parts together. `supervisor` runs them."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -20,9 +21,11 @@ from recognizer.service.outputs.output import Output, SpooledOutput
 from recognizer.service.outputs.publisher import Publisher
 from recognizer.service.outputs.recorder import Recorder
 from recognizer.service.settings import Settings
+from recognizer.service.state.catalogue import Catalogue
 from recognizer.service.state.controls import Controls
 from recognizer.service.state.model_store import ModelStore
 from recognizer.service.state.saved import Owner, SavedState
+from recognizer.service.teaching.sightings import Observer, RecentSightings
 from recognizer.service.teaching.workflow import TeachingWorkflow
 from recognizer.service.threads import Threads
 from recognizer.service.web.server import listen_on
@@ -44,6 +47,9 @@ class Daemon:
         self.settings = settings
         self.threads = Threads()
         self.stopping = False
+        self.awaits_subscriber = settings.wait_for_subscriber
+        self.held_until = -math.inf
+        """By `perf_counter`: until then, the end of the recordings does not end the daemon."""
         self._version = version("skeleton-recognizer")
         with ExitStack() as undo:
             for source in sources:
@@ -66,9 +72,11 @@ class Daemon:
             ]
             self.engine = engine = Engine(recognizer, publisher, self.outputs)
             self.controls = Controls(engine, saved)
+            self.catalogue = Catalogue(self.models, self.controls)
             self.feeds = feeds = [Feed(source, engine) for source in sources]
             self.replays = [feed.replay for feed in feeds if feed.replay]
-            self.teaching = TeachingWorkflow(engine, self.models, feeds, settings.following.mirror)
+            self.recent = RecentSightings(Observer(recognizer, settings.following.mirror))
+            self.teaching = TeachingWorkflow(engine, self.catalogue, feeds, self.recent)
             names, record = _names(feeds), settings.record
             self.recorder = Recorder(record, names, self.threads) if record else None
             undo.pop_all()
@@ -85,6 +93,7 @@ class Daemon:
             version=self._version,
             uptime=round(perf_counter() - self._began, 3),
             publish=self.publisher.address,
+            awaits_subscriber=self.awaits_subscriber,
             model=engine.model.name,
             sensitivity=engine.sensitivity,
             action_seq=engine.stamper.latest[ACTION],

@@ -16,6 +16,7 @@ class Settings:
         remember: Whether what is chosen over REST is kept in `models_dir` for the next start.
         model: None, like `sensitivity`, for what is remembered or else the default.
         until_played: Whether the daemon ends with its recordings.
+        pose_model: Like `field_of_view`, for the videos that are opened for review.
     """
 
     publish: str
@@ -35,3 +36,5 @@ class Settings:
     allow_origins: Sequence[str] = ()
     wait_for_subscriber: bool = False
     until_played: bool = False
+    pose_model: Path | None = None
+    field_of_view: float | None = None

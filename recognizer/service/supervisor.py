@@ -45,6 +45,7 @@ class Supervisor:
             if daemon.recorder:
                 cleanup.callback(daemon.recorder.spool.close)
                 cleanup.enter_context(self._engine.tap(daemon.recorder.spool.send))
+            cleanup.enter_context(self._engine.tap(daemon.recent.add))
             cleanup.callback(daemon.teaching.close)
             cleanup.callback(self._shut_down)
             log.info(
@@ -76,7 +77,7 @@ class Supervisor:
             earlier, subscriptions = subscriptions, publisher.subscriptions
             subscribed = subscriptions and subscriptions == earlier
             if not fed and (subscribed or not daemon.settings.wait_for_subscriber):
-                fed = True
+                fed, daemon.awaits_subscriber = True, False
                 self._start_feeds()
             time.sleep(_TICK_SECONDS)
 
@@ -93,7 +94,8 @@ class Supervisor:
 
     def _played(self) -> bool:
         daemon = self._daemon
-        return daemon.settings.until_played and all(each.finished for each in daemon.replays)
+        may_end = daemon.settings.until_played and perf_counter() >= daemon.held_until
+        return may_end and all(each.finished for each in daemon.replays)
 
     def _start_feeds(self) -> None:
         polled = {}

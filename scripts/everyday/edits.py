@@ -116,7 +116,9 @@ def edits(sequences: Sequence[PoseSequence], rng: np.random.Generator) -> Iterat
     for sequence in sequences:
         for span in sequence.spans:
             # Short of its neighbours, which would otherwise be taught as background.
-            first = max([span.start - _LEAD, *(s.end for s in sequence.spans if s.start < span.start)])
+            first = max(
+                [span.start - _LEAD, *(s.end for s in sequence.spans if s.start < span.start)]
+            )
             last = min([span.end + _LEAD, *(s.start for s in sequence.spans if s.end > span.end)])
             alone = replace(sequence, spans=(span,), source="")
             part = cropped(alone, min(first, span.start), max(last, span.end))

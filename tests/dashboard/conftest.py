@@ -6,6 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from skeleton_drivers import open_source
 from tests.dashboard.actor import Actor
+from tests.dashboard.movements import SIMULATED
 from tests.service import rig
 from tests.service.conftest import address, models, puppet, serve, stack  # noqa: F401
 
@@ -45,9 +46,9 @@ def page(browser):
 def acted(serve, address, stack):  # noqa: F811
     """Starts a daemon on a thread, with an `actor` in front of it."""
 
-    def start(**settings):
+    def start(people=SIMULATED, **settings):
         served = serve(open_source(address), **settings)
-        served.actor = stack.enter_context(closing(Actor(address, served.url)))
+        served.actor = stack.enter_context(closing(Actor(address, served.url, people)))
         rig.until(lambda: served.source()["people"])
         return served
 

@@ -127,6 +127,6 @@ def test_a_file_that_the_labels_do_not_name_is_not_overwritten(takes):
 
 def test_the_folder_has_limits(takes):
     takes.check_room(module.MAX_TAKES - 2, 1)
-    for wanted in (module.MAX_TAKES - 1, 1), (30, 120):
+    for wanted in (module.MAX_TAKES - 1, 1), (30, 3600):
         with pytest.raises(ConflictError, match="500 takes and 3600 s"):
             takes.check_room(*wanted)

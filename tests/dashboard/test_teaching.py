@@ -1,5 +1,6 @@
 """Teaching over REST."""
 
+import hashlib
 import multiprocessing
 import os
 import re
@@ -15,7 +16,7 @@ from recognizer import Recognizer, load_model, save_model
 from recognizer.core.body import LEFT_WRIST, RIGHT_WRIST, TORSO
 from recognizer.core.following import Following, Zone
 from recognizer.service.teaching import session
-from recognizer.service.teaching.child import BASE_DIGEST, TAUGHT, digest
+from recognizer.service.teaching.lineage import BASE_DIGEST, TAUGHT
 from recognizer.storage import model_to_bytes
 from skeleton_drivers import read_skel, simulator
 from skeleton_drivers.files import read_examples
@@ -93,7 +94,7 @@ def test_takes_become_models_over_rest_and_on_the_command_line(acted, models, tm
 
     labels = models / "takes/labels.csv"
     labels.write_text(labels.read_text().replace("circle", "loop"))
-    assert base_of_next_training(served) == "taught-1", "it alone still knows the circle"
+    assert base_of_next_training(served) == "everyday", "the old name must not live on"
 
 
 def test_teaching_again_keeps_the_actions_of_a_base_that_was_replaced(
@@ -101,7 +102,7 @@ def test_teaching_again_keeps_the_actions_of_a_base_that_was_replaced(
 ):
     save_model(everyday, models / "base.safetensors")
     about = {"examples": {"circle": 1}, "extends": "base", TAUGHT: True}
-    about[BASE_DIGEST] = digest(model_to_bytes(everyday))
+    about[BASE_DIGEST] = hashlib.sha256(model_to_bytes(everyday)).hexdigest()
     save_model(replace(everyday, about=about), models / "mine.safetensors")
     served = serve(puppet, model="mine")
     served.daemon.teaching.takes.add("circle", list(scripted.frames(".l.")))
@@ -117,7 +118,8 @@ def test_only_the_teacher_is_in_a_take(acted, models):
     record(served)
     assert {frame.ids for frame in read_skel(models / "takes/take-1.skel")} == {(TEACHER,)}
 
-    record(served, body=served.source()["people"][1]["body"], seconds=1)
+    served.actor.cast = {BYSTANDER: repeating("wave", 1, 1.5), TEACHER: standing()}
+    record(served, body=served.source()["people"][1]["body"], seconds=2)
     assert {frame.ids for frame in read_skel(models / "takes/take-2.skel")} == {(BYSTANDER,)}
 
 
@@ -142,7 +144,7 @@ def test_a_take_waits_for_somebody_and_is_repeated_if_they_leave(acted):
     until(lambda: progress(served, "recording")["state"] == "recording")
     served.actor.cast = {}
     until(lambda: "out of view" in progress(served, "recording")["detail"])
-    served.actor.cast = {TEACHER + 1: standing()}
+    served.actor.cast = {TEACHER + 1: repeating("circle")}
     assert finished(served, "recording")["saved"] == ["take-1.skel"]
     assert served.http.get("/teaching/takes").json()[0]["seconds"] == pytest.approx(8, abs=1)
 

@@ -3,6 +3,7 @@
 import logging
 from collections import deque
 from collections.abc import Iterator
+from dataclasses import dataclass
 from threading import Event
 from time import perf_counter
 
@@ -15,6 +16,17 @@ from skeleton_drivers.source import Seekable
 log = logging.getLogger(__name__)
 
 _MEASURED_FRAMES = 128
+_KEPT_PASSES = 200
+_SAME_PLACE = 0.001  # seconds
+
+
+@dataclass(frozen=True, slots=True)
+class Pass:
+    """From `time`, as in events, the recording `source` played on from `position` seconds."""
+
+    source: str
+    time: float
+    position: float
 
 
 class Feed:
@@ -23,6 +35,7 @@ class Feed:
     Attributes:
         replay: The source, if it is recordings that can be steered.
         names: Every `frame.source` that there will be.
+        passes: The latest of a replay; each seek or loop begins one.
         arrivals: When the latest frames came, by `perf_counter`.
         latencies: For each of those, the seconds until its events were sent.
         refusal: Why the recognizer last refused a frame.
@@ -39,6 +52,8 @@ class Feed:
         self.arrivals: deque[float] = deque(maxlen=_MEASURED_FRAMES)
         self.latencies: deque[float] = deque(maxlen=_MEASURED_FRAMES)
         self.refusal = self.fault = ""
+        self.passes: deque[Pass] = deque(maxlen=_KEPT_PASSES)
+        self._origins: dict[str, float] = {}
         self._engine = engine
         self._closed = Event()
 
@@ -73,6 +88,8 @@ class Feed:
 
     def deliver(self, frame: Frame, arrived: float) -> None:
         self.arrivals.append(arrived)
+        if self.replay:
+            self._note_place(frame, self.replay.position)
         try:
             self._engine.push(frame)
         except InputError as error:
@@ -86,6 +103,13 @@ class Feed:
     def close(self) -> None:
         self._closed.set()
         self.source.close()
+
+    def _note_place(self, frame: Frame, position: float) -> None:
+        time = frame.time - self._origins.setdefault(frame.source, frame.time)
+        last = self.passes[-1] if self.passes else Pass("", 0, 0)
+        jump = time - last.time - position + last.position
+        if last.source != frame.source or abs(jump) >= _SAME_PLACE:
+            self.passes.append(Pass(frame.source, round(time, 6), position))
 
     def _guarded(self) -> Iterator[Frame]:
         try:

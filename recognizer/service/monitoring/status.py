@@ -67,6 +67,7 @@ class Status(BaseModel):
     version: str
     uptime: float
     publish: str
+    awaits_subscriber: bool
     model: str
     sensitivity: float
     action_seq: int

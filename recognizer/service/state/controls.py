@@ -19,7 +19,7 @@ class Controls:
     def __init__(self, engine: Engine, saved: SavedState) -> None:
         self._engine, self._saved = engine, saved
         self._one_at_a_time = Lock()
-        self._active = ModelFile(engine.model, model_to_bytes(engine.model))
+        self.active = ModelFile(engine.model, model_to_bytes(engine.model))
         self.previous: ModelFile | None = None
 
     def activate(self, file: ModelFile) -> None:
@@ -30,8 +30,14 @@ class Controls:
     def roll_back(self) -> None:
         with self._one_at_a_time:
             if self.previous is None:
-                raise ConflictError("there has been no swap to roll back")
+                raise ConflictError("there is no earlier model to roll back to")
             self._swap(self.previous)
+
+    def forget(self, name: str) -> None:
+        """Says that the model of that name has been deleted."""
+        with self._one_at_a_time:
+            if self.previous and self.previous.model.name == name:
+                self.previous = None
 
     def set_sensitivity(self, sensitivity: float) -> None:
         with self._one_at_a_time:
@@ -44,7 +50,7 @@ class Controls:
                 raise
 
     def _swap(self, new: ModelFile) -> None:
-        old = self._active
+        old = self.active
         self._saved.keep_model(new)
         try:
             with self._engine.turn() as recognizer:
@@ -52,5 +58,5 @@ class Controls:
         except BusyError:
             self._saved.keep_model(old)
             raise
-        self.previous, self._active = old, new
+        self.previous, self.active = old, new
         log.info("Swapped the model %s for %s", old.model.name, new.model.name)

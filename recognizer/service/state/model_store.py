@@ -1,10 +1,12 @@
 """The models folder."""
 
+import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +17,7 @@ from pydantic import BaseModel
 from recognizer.core.model import Model
 from recognizer.service.errors import ConflictError, MissingError
 from recognizer.service.state.locks import try_lock, writing_to
-from recognizer.storage import SHIPPED, SUFFIX, model_from_bytes, write_whole
+from recognizer.storage import SHIPPED, SUFFIX, model_from_bytes, model_to_bytes, write_whole
 from recognizer.storage.files import model_name, read_model_file
 from skeleton_drivers import InputError
 from skeleton_drivers.drafts import remove_drafts
@@ -31,21 +33,49 @@ _MODELS_KEPT = 2  # decoding holds the GIL for milliseconds, which frames would 
 
 
 class ModelInfo(BaseModel, frozen=True):
-    """A model file. One that cannot be used has an `error`, and no method or labels."""
+    """A model. One that cannot be used has an `error`, and no method, labels or `digest`.
+
+    One that is not `stored` is only in the daemon's memory, and its `modified` is 0.
+    """
 
     name: str
     shipped: bool
     bytes: int
     modified: float
+    stored: bool = True
     active: bool = False
+    digest: str | None = None
     method: str | None = None
     labels: tuple[str, ...] = ()
     error: str | None = None
 
 
-class ModelFile(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class ModelFile:
     model: Model
     data: bytes
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for the same model, whatever its name and whichever version saved it."""
+        return hashlib.sha256(model_to_bytes(self.model)).hexdigest()
+
+    @property
+    def identity(self) -> tuple[str, str]:
+        return self.model.name, self.digest
+
+    def info(self) -> ModelInfo:
+        """As of a model that is only in memory."""
+        return ModelInfo(
+            name=self.model.name,
+            shipped=False,
+            bytes=len(self.data),
+            modified=0,
+            stored=False,
+            digest=self.digest,
+            method=self.model.method.name,
+            labels=self.model.labels,
+        )
 
 
 class _Version(NamedTuple):
@@ -69,7 +99,7 @@ def check_name(name: str) -> str:
     if not _NAME.fullmatch(name.translate(marks)) or _WINDOWS_DEVICE.fullmatch(name):
         raise InputError(
             f"{name[: 2 * MAX_NAME_LENGTH]!r} cannot be a name: use up to {MAX_NAME_LENGTH} "
-            "queue, digits and '_', with '-', '+', '.' or spaces between, and no Windows device"
+            "letters, digits and '_', with '-', '+', '.' or spaces between, and no Windows device"
         )
     return name
 
@@ -127,6 +157,10 @@ class ModelStore:
         """A file in the folder that is named like a shipped model keeps its suffix."""
         name = model_name(path)
         return name + SUFFIX if SHIPPED.get(name, path) != path else name
+
+    def info(self, name: str) -> ModelInfo:
+        path = self.path(name)
+        return _described(_Version.of(path), self.name(path))
 
     def load(self, name: str) -> ModelFile:
         path = self.path(name)
@@ -201,7 +235,7 @@ def _described(version: _Version, name: str) -> ModelInfo:
     shipped = path in SHIPPED.values()
     entry = ModelInfo(name=name, shipped=shipped, bytes=size, modified=modified)
     try:
-        model = _loaded(version, name).model
+        content = _loaded(version, name).info().model_dump(include={"digest", "method", "labels"})
     except (InputError, OSError) as error:
-        return entry.model_copy(update={"error": encodable(str(error))})
-    return entry.model_copy(update={"method": model.method.name, "labels": model.labels})
+        content = {"error": encodable(str(error))}
+    return entry.model_copy(update=content)

@@ -1,70 +1,150 @@
-"""Tells whoever is teaching from the bystanders, and keeps only that person's frames."""
+"""Tells whoever is teaching from the bystanders. People go by their numbers in events."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 
 import numpy as np
 
-from recognizer.core.body import NEGATE_X, TORSO
-from recognizer.core.compiled import Floats
+from recognizer.core.body import HEAD, LEFT_WRIST, NECK, RIGHT_WRIST, TORSO
+from recognizer.core.compiled import Doubles, Floats
 from recognizer.core.conduct import Conduct, ranked
-from recognizer.core.person import Person
 from recognizer.core.track import LOST_AFTER
-from recognizer.core.vertical import turned
-from skeleton_drivers import Frame, Layout, Recording
-from skeleton_drivers.files.space import to_standard
-from skeleton_drivers.layouts import mirrored
+from skeleton_drivers import Recording
+from skeleton_drivers.figure import to_standard
 
-_SAME_POSE = 0.1  # metres between a followed person's joint and the sensor's
+CLAIM_SECONDS = 1.0
+"""For which a hand is held still above the head, to claim the takes."""
+
 _PRESENT = 0.7  # of a take, for which its performer must be seen
+_LATE = 0.3  # seconds into a take, by which its performer must be in view
+_MOVES = 0.15  # metres; somebody who stands still sways and jitters by less
+_STEADY_HAND = 0.06  # metres that a raised hand strays; a waving one goes farther
+_ARM_UP = 0.2  # metres below the neck, above which a wrist is not at rest
+_SMOOTHED = 5  # poses, whose median leaves out a tracker's jitter
+_WRISTS = [LEFT_WRIST, RIGHT_WRIST]
 
 
-def as_recognised(frame: Frame, mirror: bool, turn: Floats | None) -> Frame:
-    """Flipped and turned upright as by the recognizer, so that a take needs nothing else later."""
-    if mirror:
-        layout = Layout("mirrored", mirrored(frame.layout).joints)
-        frame = replace(frame, layout=layout, joints=frame.joints * NEGATE_X)
-    return frame if turn is None else replace(frame, joints=turned(frame.joints, turn))
+class MissedTakeError(Exception):
+    """The take is not kept, for the reason given."""
 
 
-def sensor_ids(people: Iterable[Person], frame: Frame) -> set[int]:
-    """Those of `people`, who were last seen in `frame` if they are in it."""
-    poses = to_standard(frame.layout, frame.joints)
-    found = set()
-    for person in people:
-        near = (np.linalg.norm(poses - person.pose, axis=2) < _SAME_POSE).sum(axis=1)
-        if near.any():
-            found.add(frame.ids[near.argmax()])
-    return found
+@dataclass(frozen=True, slots=True, eq=False)
+class _Appearance:
+    """One person's poses, (n, 15, 3) with NaN for what is missing, at `times`."""
+
+    times: Doubles
+    poses: Floats
+
+    @property
+    def seconds(self) -> float:
+        gaps = np.diff(self.times)
+        return float(gaps[gaps <= LOST_AFTER].sum())
+
+    def conduct(self) -> Conduct:
+        if len(self.poses) < 2 * _SMOOTHED:
+            return Conduct.of([self.poses])
+        windows = np.lib.stride_tricks.sliding_window_view(self.poses, _SMOOTHED, axis=0)
+        return Conduct.of([np.sort(windows)[..., _SMOOTHED // 2]])  # NaN sorts last
+
+    def moves(self) -> bool:
+        reach, rise, stroll, _ = self.conduct()
+        return max(reach, rise, stroll / 2) > _MOVES
+
+    def holds_a_pose(self) -> bool:
+        heights = self.poses[:, _WRISTS, 1] - self.poses[:, NECK, 1:2]
+        return bool((heights > -_ARM_UP).any(axis=1).mean() > _PRESENT)
+
+    def claims(self) -> bool:
+        if self.seconds < _PRESENT * CLAIM_SECONDS:
+            return False
+        hands = self.poses[:, _WRISTS] - self.poses[:, HEAD, None]
+        strays = np.linalg.norm(hands - np.median(hands, axis=0), axis=2)
+        held = (hands[..., 1] > 0) & (strays < _STEADY_HAND)
+        return bool((held.mean(axis=0) > 0.9).any())
 
 
-def teacher(
-    frames: Sequence[Frame], seconds: float, ids: Iterable[int], idle: bool, last: int | None
-) -> int | None:
-    """The one of `ids` whom a take of `seconds` is about, or None if none stayed in view."""
-    found = {body: _conduct(own, seconds) for body in ids if (own := alone(frames, body))}
-    present = {body: conduct for body, conduct in found.items() if conduct}
-    return next(iter(ranked(present, idle, last)), None)
-
-
-def alone(frames: Sequence[Frame], body: int) -> list[Frame]:
-    """The frames that show `body`, with nobody else in them."""
-    kept = []
-    for frame in frames:
-        if body in frame.ids:
-            slot = [frame.ids.index(body)]
-            states = None if frame.states is None else frame.states[slot]
-            kept.append(replace(frame, ids=(body,), joints=frame.joints[slot], states=states))
-    return kept
-
-
-def _conduct(frames: Sequence[Frame], seconds: float) -> Conduct | None:
-    """Of the one person in `frames`, unless they are missing for much of the `seconds`."""
-    recording = Recording.of_frames(frames)
-    poses = to_standard(recording.layout, recording.joints)
+def _appearances(footage: Recording) -> dict[int, _Appearance]:
+    poses, times = to_standard(footage.layout, footage.joints), footage.row_times
     poses[~poses.any(axis=2)] = np.nan  # sensors write zeros for what they do not see
     seen = np.isfinite(poses[:, TORSO]).all(axis=1)
-    gaps = np.diff(recording.times[seen])
-    if gaps[gaps <= LOST_AFTER].sum() < _PRESENT * seconds:
-        return None
-    return Conduct.of([poses[seen]])
+    rows = {body: seen & (footage.ids == body) for body in np.unique(footage.ids[seen]).tolist()}
+    return {body: _Appearance(times[own], poses[own]) for body, own in rows.items()}
+
+
+class Casting:
+    """Decides whose takes a session records.
+
+    Args:
+        chosen: Whom the user has named.
+        last: Who did the latest gesture before this session.
+        newest: The highest number so far. A higher one came after the press, as from a keyboard.
+        came_after: Whether one person appeared only after another was last seen.
+
+    Attributes:
+        chosen: Whoever was named, has claimed the takes, or has done one of them.
+    """
+
+    def __init__(
+        self,
+        chosen: int | None,
+        last: int | None,
+        newest: int,
+        came_after: Callable[[int, int], bool],
+    ) -> None:
+        self.chosen = chosen
+        self._last, self._newest, self._came_after = last, newest, came_after
+        self._claiming: set[int] = set()
+
+    def candidates(self, in_view: Collection[int]) -> list[int]:
+        """Somebody who comes back has a new number, so any later arrival may be the chosen one."""
+        if self.chosen is None:
+            return [*in_view]
+        if self.chosen in in_view:
+            return [self.chosen]
+        return [body for body in in_view if self._came_after(body, self.chosen)]
+
+    def hear_claims(self, footage: Recording) -> bool:
+        """Whether somebody has newly claimed the takes. A hand that stays up claims only once."""
+        claiming = {body for body, each in _appearances(footage).items() if each.claims()}
+        new, self._claiming = claiming - self._claiming, claiming
+        if len(new) != 1:
+            return False
+        (self.chosen,) = new
+        return True
+
+    def likeliest(self, footage: Recording, idle: bool) -> int | None:
+        """Who would be recorded, going by `footage` alone."""
+        people = _appearances(footage)
+        return self._first({body: people[body] for body in self.candidates(people)}, idle)
+
+    def performer(self, footage: Recording, seconds: float, idle: bool) -> int:
+        """Whose take of `seconds` this is. They become the chosen one."""
+        people = _appearances(footage)
+        candidates = {body: people[body] for body in self.candidates(people)}
+        stayed = {
+            body: each
+            for body, each in candidates.items()
+            if each.seconds >= _PRESENT * seconds and each.times[0] <= footage.times[0] + _LATE
+        }
+        if (body := self._first(stayed, idle)) is None:
+            raise MissedTakeError("the performer went out of view")
+        if not people[body].moves():
+            latecomers = [candidates[other] for other in candidates.keys() - stayed.keys()]
+            if any(each.times[-1] == footage.times[-1] for each in latecomers):
+                raise MissedTakeError("somebody came in after the start")
+            if not (idle or (len(candidates) == 1 and people[body].holds_a_pose())):
+                raise MissedTakeError(
+                    f"{f'person {body} never' if self.chosen else 'nobody'} moved"
+                )
+        self.chosen = body
+        return body
+
+    def _first(self, people: dict[int, _Appearance], idle: bool) -> int | None:
+        conducts = {body: each.conduct() for body, each in people.items()}
+        newcomer = min((body for body in people if body > self._newest), default=None)
+        if idle:
+            if newcomer is None and self._last in people:
+                return self._last
+            # Walking about is as good as any other movement to ignore.
+            conducts = {body: each._replace(stroll=0) for body, each in conducts.items()}
+        return next(iter(ranked(conducts, last=newcomer or self._last)), None)

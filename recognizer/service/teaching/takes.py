@@ -4,7 +4,7 @@ import logging
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from threading import RLock
@@ -29,6 +29,7 @@ MAX_TOTAL_SECONDS = 3600
 MIN_TRIMMED_SECONDS = 0.3
 
 _DIGITS = 3  # milliseconds and millimetres
+_HALF_DIGIT = 10**-_DIGITS / 2
 _ENDLESS = np.array([0.0, np.inf])
 _MOST_POSES = 600
 _NUMBERED = re.compile(r"take-(\d+)\.skel")
@@ -71,11 +72,18 @@ class Takes:
         return [_described(name, example) for name, example in self._usable().items()]
 
     def examples(self) -> list[Example]:
-        """Each with its name as its recording's source, which is how warnings refer to it."""
+        """Each with its name as its recording's source, which is how warnings refer to it.
+
+        A trimmed take is cut, so that it is learned as any other is.
+        """
         return [
-            replace(example, recording=replace(example.recording, source=name))
+            _cut(replace(example, recording=replace(example.recording, source=name)))
             for name, example in self._usable().items()
         ]
+
+    def version(self, name: str) -> object:
+        """Differs once another take has got the name of a deleted one."""
+        return _version(self.folder / name)
 
     def problems(self) -> list[str]:
         """Why takes are left out."""
@@ -94,18 +102,22 @@ class Takes:
             poses=poses.round(_DIGITS).tolist(),
         )
 
-    def spelling(self, label: str, others: Iterable[str]) -> str:
+    def spelling(self, label: str, others: Iterable[str], besides: str | None = None) -> str:
         """`label` as a labels file gives it back: like any known one that differs only by case."""
         label = check_label(tidy(label))
         if label == UNSURE:
             raise InputError(f"{UNSURE!r} marks what is trimmed away, and cannot name a gesture")
-        known = (BACKGROUND, *(take.label for take in self.listing()), *others)
+        known = (
+            BACKGROUND,
+            *(take.label for take in self.listing() if take.label != besides),
+            *others,
+        )
         return spelt_as(label, known)
 
     def check_room(self, count: int, seconds: float) -> None:
-        """For `count` more takes of `seconds` each."""
+        """For `count` more takes, of `seconds` in all."""
         kept = [take.seconds for take in self.listing()]
-        if len(kept) + count > MAX_TAKES or sum(kept) + count * seconds > MAX_TOTAL_SECONDS:
+        if len(kept) + count > MAX_TAKES or sum(kept) + seconds > MAX_TOTAL_SECONDS:
             raise ConflictError(
                 f"the folder holds {MAX_TAKES} takes and {MAX_TOTAL_SECONDS} s at most, and has "
                 f"{len(kept)} and {sum(kept):.0f} s; delete some first"
@@ -147,8 +159,35 @@ class Takes:
     def delete(self, name: str) -> None:
         """A file that the labels name outside the folder is only taken off the list."""
         with self._changing():
-            path = Path((self._all().get(name) or self._one(name)).recording.source)
-            self._keep({other: each for other, each in self._all().items() if other != name})
+            if name not in self._all():
+                raise MissingError(f"there is no take {name!r}")
+            self._drop(self._all(), [name])
+
+    def rename(self, label: str, new: str) -> None:
+        """Gives every take of `label` the label `new`, which may have takes already."""
+        with self._changing():
+            known = self._all()
+            renamed = {name: _relabelled(known[name], label, new) for name in self._showing(label)}
+            self._keep(known | renamed)
+
+    def remove(self, label: str) -> None:
+        """Deletes every take of `label`. A file that also shows others only loses those spans."""
+        with self._changing():
+            known = self._all()
+            changed = {
+                name: _relabelled(known[name], label, UNSURE) for name in self._showing(label)
+            }
+            emptied = [name for name, each in changed.items() if _labels(each) <= {UNSURE}]
+            self._drop(known | changed, emptied)
+
+    def _showing(self, label: str) -> list[str]:
+        if names := [name for name, each in self._all().items() if label in _labels(each)]:
+            return names
+        raise MissingError(f"there is no take of {label!r}")
+
+    def _drop(self, known: dict[str, Example], names: list[str]) -> None:
+        self._keep({name: each for name, each in known.items() if name not in names})
+        for path in (Path(known[name].recording.source) for name in names):
             if path.parent == self.folder:
                 path.unlink(missing_ok=True)
 
@@ -199,13 +238,46 @@ class Takes:
 
     def _on_disk(self) -> list[tuple[int, int, int] | None]:
         """Differs once the labels file, or a take that could not be read, has changed."""
-        stats = (
-            path.stat() if path.exists() else None for path in (self._labels, *self._unreadable)
-        )
-        return [(stat.st_mtime_ns, stat.st_size, stat.st_ino) if stat else None for stat in stats]
+        return [_version(path) for path in (self._labels, *self._unreadable)]
 
     def _name(self, example: Example) -> str:
         return Path(os.path.relpath(example.recording.source, self.folder)).as_posix()
+
+
+def between(recording: Recording, start: float, end: float) -> Recording:
+    """The frames from `start` to `end` seconds after the first."""
+    times = recording.times - recording.times[0]
+    first, last = np.searchsorted(times, [start - _HALF_DIGIT, end + _HALF_DIGIT]).tolist()
+    return recording.part(first, max(first, last))
+
+
+def _version(path: Path) -> tuple[int, int, int] | None:
+    with suppress(FileNotFoundError, NotADirectoryError):
+        stat = path.stat()
+        return stat.st_mtime_ns, stat.st_size, stat.st_ino
+    return None
+
+
+def _labels(example: Example) -> set[str]:
+    return {span.label for span in _performances(example)}
+
+
+def _relabelled(example: Example, label: str, new: str) -> Example:
+    spans = (replace(span, label=new) if span.label == label else span for span in example.spans)
+    return replace(example, label=example.label and new, spans=tuple(spans))
+
+
+def _cut(example: Example) -> Example:
+    """A take that `trim` has left with one span, and nothing but `UNSURE` around it, as a clip."""
+    kept, *others = _performances(example)
+    covered = sum(span.end - span.start for span in example.spans)
+    if others or covered < example.recording.seconds - 4 * _HALF_DIGIT or kept.label == UNSURE:
+        return example
+    clip = between(example.recording, kept.start, kept.end)
+    if not len(clip.ids):
+        return example
+    clip = replace(clip, times=clip.times - clip.times[0])
+    return replace(example, recording=clip, label=kept.label, spans=())
 
 
 def _performances(example: Example) -> list[Span]:

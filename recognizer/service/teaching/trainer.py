@@ -1,7 +1,6 @@
 """Runs one training in a process of its own, and stores the model."""
 
 import logging
-import multiprocessing
 from collections.abc import Mapping
 from contextlib import closing
 from threading import Thread
@@ -11,6 +10,7 @@ from pydantic import BaseModel
 
 from recognizer.service.state.model_store import ModelStore, Reservation
 from recognizer.service.teaching import child
+from recognizer.service.teaching.processes import Progress, Worker
 from skeleton_drivers import InputError
 from skeleton_drivers.source import encodable
 
@@ -38,15 +38,11 @@ class Trainer:
         self._models = models
         self._cancelled = False
         self._thread: Thread | None = None
-        context = multiprocessing.get_context("spawn")
-        self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=child.main, args=[far_end], daemon=True)
-        with far_end:
-            self._process.start()
+        self._worker = Worker("training", child.main)
 
     @property
     def alive(self) -> bool:
-        return self._process.is_alive()
+        return self._worker.process.is_alive()
 
     def start(self, reserved: Reservation, job: child.Job) -> TrainingStatus:
         """Closes `reserved` when the training ends."""
@@ -60,34 +56,22 @@ class Trainer:
     def close(self) -> None:
         """Cancels a training that is under way."""
         self._cancelled = True
-        self._process.kill()
-        if self._thread:
-            self._thread.join()
-        self._process.join()
-        self._pipe.close()
+        self._worker.close(self._thread)
 
     def _run(self, status: TrainingStatus, reserved: Reservation, job: child.Job) -> None:
+        def note(progress: Progress) -> None:
+            self.status = status.model_copy(update=progress._asdict())
+
         try:
             with closing(reserved):
-                news = self._keep(reserved, self._follow(status, job), job.warnings)
+                news = self._keep(reserved, self._worker.do(job, note), job.warnings)
         except (InputError, OSError) as error:
             news = {"state": "failed", "detail": encodable(str(error))}
             if self._cancelled:
                 news = {"state": "cancelled"}
         self.status = status.model_copy(update=news)
         log.info("Training %s: %s. %s", status.name, self.status.state, self.status.detail)
-        self._process.join()
-
-    def _follow(self, status: TrainingStatus, job: child.Job) -> bytes:
-        try:
-            self._pipe.send(job)
-            while isinstance(answer := self._pipe.recv(), child.Progress):
-                self.status = status.model_copy(update=answer._asdict())
-        except (EOFError, OSError):
-            raise InputError("the training process ended early; see the daemon's log") from None
-        if isinstance(answer, InputError):
-            raise answer
-        return bytes(answer)
+        self._worker.process.join()
 
     def _keep(self, reserved: Reservation, data: bytes, warnings: list[str]) -> dict[str, object]:
         name = self._models.store_new(reserved, data)

@@ -1,19 +1,21 @@
 """Teaching as a whole: one recording and one training at a time, on one folder of takes."""
 
-from collections.abc import Collection, Sequence
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
 from threading import Lock
 
-from recognizer.core.model import Model
 from recognizer.service.engine import Engine
 from recognizer.service.errors import ConflictError
 from recognizer.service.inputs.feed import Feed
-from recognizer.service.state.model_store import ModelStore
-from recognizer.service.teaching.child import BASE_DIGEST, TAUGHT, Job, digest
+from recognizer.service.state.catalogue import Catalogue
+from recognizer.service.teaching.child import Job
+from recognizer.service.teaching.lineage import Lineage
+from recognizer.service.teaching.review import Correction, SavedCorrection
+from recognizer.service.teaching.reviews import Reviews
 from recognizer.service.teaching.session import Plan, Session, SessionStatus
+from recognizer.service.teaching.sightings import RecentSightings
 from recognizer.service.teaching.takes import Takes
 from recognizer.service.teaching.trainer import Trainer, TrainingStatus
-from recognizer.storage import model_to_bytes
 from skeleton_drivers import InputError
 from skeleton_drivers.examples import BACKGROUND
 
@@ -26,13 +28,16 @@ class TeachingWorkflow:
     """
 
     def __init__(
-        self, engine: Engine, models: ModelStore, feeds: Sequence[Feed], mirror: bool
+        self, engine: Engine, catalogue: Catalogue, feeds: Sequence[Feed], recent: RecentSightings
     ) -> None:
+        models, self._controls = catalogue.store, catalogue.controls
         self.takes = Takes(models.folder / "takes")
         models.remove_drafts(self.takes.folder)
+        self.reviews = Reviews(engine, self._controls, recent, self.takes)
         self.session: Session | None = None
         self.trainer: Trainer | None = None
-        self._engine, self._models, self._feeds, self._mirror = engine, models, feeds, mirror
+        self._engine, self._models, self._feeds, self._recent = engine, models, feeds, recent
+        self._lineage = Lineage(models.folder, catalogue)
         self._spare: Trainer | None = None
         self._one_at_a_time = Lock()
 
@@ -40,13 +45,26 @@ class TeachingWorkflow:
         with self._one_at_a_time:
             if self.session and self.session.running:
                 raise ConflictError("takes are being recorded already")
-            label = self.takes.spelling(plan.label, self._engine.model.labels)
+            label = self._spelt(plan.label)
             plan = plan.model_copy(update={"label": label, "source": self._source(plan.source)})
-            self.takes.check_room(plan.takes, plan.seconds)
+            self.takes.check_room(
+                plan.takes + bool(plan.idle), plan.takes * plan.seconds + plan.idle
+            )
             self._warm_trainer()
             teacher = self.session.teacher if self.session else None
-            self.session = Session(plan, self._engine, self.takes, self._mirror, teacher)
+            self.session = Session(plan, self._recent, self.takes, teacher)
             return self.session.status
+
+    def correct(self, review: str, correction: Correction) -> SavedCorrection:
+        label = self._spelt(correction.label)
+        saved = self.reviews.get(review).correct(correction.model_copy(update={"label": label}))
+        with self._one_at_a_time:
+            self._warm_trainer()
+        return saved
+
+    def rename(self, label: str, new: str) -> None:
+        others = [each for each in self._engine.model.labels if each != label]
+        self.takes.rename(label, self.takes.spelling(new, others, besides=label))
 
     def train(self, name: str | None, extend: bool, either_hand: bool) -> TrainingStatus:
         with self._one_at_a_time, ExitStack() as undo:
@@ -54,13 +72,8 @@ class TeachingWorkflow:
                 raise ConflictError("a training is running already")
             reserved = self._models.reserve(name, self._engine.model.name)
             undo.enter_context(closing(reserved))
-            labels = {take.label for take in self.takes.listing()} - {BACKGROUND}
-            if not labels:
-                raise ConflictError("there is no take of any gesture yet")
-            base = self._base(labels) if extend else None
-            file = (base.name, model_to_bytes(base)) if base else None
+            job = self._job(extend, either_hand)
             trainer, self._spare = self._warm_trainer(), None
-            job = Job(self.takes.examples(), either_hand, file, self.takes.problems())
             status = trainer.start(reserved, job)
             undo.pop_all()
             if self.trainer:
@@ -69,6 +82,7 @@ class TeachingWorkflow:
             return status
 
     def close(self) -> None:
+        self.reviews.close()
         with self._one_at_a_time:
             if self.session:
                 self.session.cancel()
@@ -89,19 +103,18 @@ class TeachingWorkflow:
         self._spare = self._spare or Trainer(self._models)
         return self._spare
 
-    def _base(self, labels: Collection[str]) -> Model | None:
-        """The active model, or what lies under it if all that it was taught is taught again.
+    def _job(self, extend: bool, either_hand: bool) -> Job:
+        examples, warnings = self.takes.examples(), self.takes.problems()
+        labels = {take.label for take in self.takes.listing()} - {BACKGROUND}
+        if not examples:
+            raise ConflictError("there is no take to train on yet")
+        base = self._lineage.base(self._controls.active, labels) if extend else None
+        if base:
+            warnings += self._lineage.leftovers(base.model, labels)
+        elif not labels:
+            raise ConflictError("there is no take of any gesture yet")
+        file = (base.model.name, base.data) if base else None
+        return Job(examples, either_hand, file, self._lineage.marks(base), warnings)
 
-        Otherwise a take would live on in each new model after it was trimmed or deleted. If
-        what lay under it has since been replaced or deleted, only the active model has its actions.
-        """
-        model = self._engine.model
-        match model.about:
-            case {"examples": dict(taught)} if model.about.get(TAUGHT) and {*taught} <= {*labels}:
-                if "extends" not in model.about:
-                    return None
-                with suppress(InputError):
-                    base = self._models.load(str(model.about["extends"])).model
-                    if digest(model_to_bytes(base)) == model.about.get(BASE_DIGEST):
-                        return base
-        return model
+    def _spelt(self, label: str) -> str:
+        return self.takes.spelling(label, self._engine.model.labels)

@@ -1,7 +1,9 @@
 """The web application: its routes, its guards and the form of its refusals."""
 
+from collections.abc import Mapping
 from functools import partial
 from http import HTTPStatus
+from typing import Any
 
 from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -13,7 +15,7 @@ from starlette.middleware.cors import CORSMiddleware
 from recognizer.service.daemon import Daemon
 from recognizer.service.engine import BusyError
 from recognizer.service.errors import ConflictError, MissingError
-from recognizer.service.web import dashboard, health, models, replay, streams, teaching
+from recognizer.service.web import dashboard, health, models, replay, reviews, streams, teaching
 from recognizer.service.web.context import Problem
 from recognizer.service.web.guard import STATIC, Access, Guard
 from recognizer.service.web.limits import RequestLimits, WebSocketLimit
@@ -21,7 +23,7 @@ from recognizer.service.web.live import LiveView
 from skeleton_drivers import InputError
 from skeleton_drivers.source import encodable
 
-_ROUTERS = [health.router, models.router, replay.router, streams.router, teaching.router]
+_ROUTERS = [each.router for each in (health, models, replay, streams, teaching, reviews)]
 _REFUSALS = {
     MissingError: HTTPStatus.NOT_FOUND,
     ConflictError: HTTPStatus.CONFLICT,
@@ -65,7 +67,20 @@ def create_app(daemon: Daemon) -> FastAPI:
 async def _refuse(status: HTTPStatus, _: Request, error: Exception) -> JSONResponse:
     detail = str(error)
     if isinstance(error, RequestValidationError):
-        detail = "; ".join(
-            f"{'.'.join(map(str, each['loc']))}: {each['msg']}" for each in error.errors()
-        )
+        detail = "; ".join(map(_in_words, error.errors()))
     return JSONResponse({"detail": encodable(detail)}, status)
+
+
+def _in_words(fault: Mapping[str, Any]) -> str:
+    """One of pydantic's errors as a sentence about the field."""
+    names = [part for part in fault["loc"][1:] if isinstance(part, str)]
+    name, message = names[0] if names else "the request", fault["msg"]
+    match fault["type"]:
+        case "missing":
+            return f"{name} is missing"
+        case "extra_forbidden":
+            return f"there is no field {name!r}"
+        case "json_invalid":
+            return "the request is not valid JSON"
+    _, should, rest = message.partition(" should ")
+    return f"{name} must {rest}" if should else f"{name}: {message}"

@@ -1,12 +1,27 @@
-"""How a route reaches the daemon."""
+"""How a route reaches the daemon, and the bodies that routes share."""
 
+from collections.abc import AsyncIterator
+from http import HTTPStatus
 from typing import Annotated
 
-from fastapi import Depends
+import fastapi
+from fastapi import Depends, HTTPException
 from pydantic import BaseModel
-from starlette.requests import HTTPConnection
+from starlette.requests import ClientDisconnect, HTTPConnection
 
 from recognizer.service.daemon import Daemon
+
+BINARY = "application/octet-stream"
+FILE = {"content": {BINARY: {"schema": {"type": "string", "format": "binary"}}}}
+FILE_BODY = {"requestBody": {"required": True, **FILE}}
+
+
+async def chunks_of(upload: fastapi.Request) -> AsyncIterator[bytes]:
+    try:
+        async for chunk in upload.stream():
+            yield chunk
+    except ClientDisconnect:
+        raise HTTPException(HTTPStatus.BAD_REQUEST, "the upload was cut off") from None
 
 
 async def _daemon(connection: HTTPConnection) -> Daemon:

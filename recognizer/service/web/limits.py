@@ -10,11 +10,12 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from recognizer.storage import MAX_MODEL_BYTES
 
 MAX_JSON_BYTES = 64 * 1024
+MAX_RECORDING_BYTES = 2 * 2**30
 MAX_WEBSOCKETS = 256
 
 
 class RequestLimits:
-    """Middleware. A body is a model file or else JSON, whatever its `Content-Type` says.
+    """Middleware. A body is an uploaded file or else JSON, whatever its `Content-Type` says.
 
     So `curl -d` needs no header. It is the `Guard` that keeps the forms of web pages out.
     """
@@ -28,6 +29,8 @@ class RequestLimits:
         headers = MutableHeaders(scope=scope)
         headers["content-type"] = "application/json"
         limit = MAX_MODEL_BYTES if scope["path"].startswith("/models/") else MAX_JSON_BYTES
+        if scope["path"] == "/reviews":
+            limit = MAX_RECORDING_BYTES
         received = 0
 
         def check(size: int) -> None:

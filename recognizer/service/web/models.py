@@ -1,25 +1,29 @@
 """Routes for the models folder and the active model. The slow ones run on a pool's threads."""
 
+from contextlib import suppress
 from http import HTTPStatus
 from typing import Any
 
 import fastapi
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
-from starlette.requests import ClientDisconnect
 
-from recognizer.service.errors import ConflictError
+from recognizer.service.errors import MissingError
 from recognizer.service.state.model_store import ModelInfo, bare_name
-from recognizer.service.web.context import Request, RunningDaemon
+from recognizer.service.web.context import (
+    BINARY,
+    FILE,
+    FILE_BODY,
+    Request,
+    RunningDaemon,
+    chunks_of,
+)
 from recognizer.storage import describe
 from skeleton_drivers.source import encodable
 
 router = APIRouter(tags=["Models"])
-
-_BINARY = "application/octet-stream"
-_FILE = {"content": {_BINARY: {"schema": {"type": "string", "format": "binary"}}}}
 
 
 class ActiveModel(BaseModel):
@@ -39,6 +43,7 @@ class ActiveModel(BaseModel):
 
 class ModelChoice(Request):
     name: str
+    digest: str | None = Field(default=None, description="Tells two of one name apart.")
 
 
 class Sensitivity(Request):
@@ -47,34 +52,31 @@ class Sensitivity(Request):
 
 @router.get("/models")
 def list_models(daemon: RunningDaemon) -> list[ModelInfo]:
-    """The shipped models and those in the models folder."""
-    active = daemon.engine.model.name
-    listing = daemon.models.listing()
-    return [entry.model_copy(update={"active": entry.name == active}) for entry in listing]
+    """The shipped models, those in the models folder, and those that are only in memory."""
+    return daemon.catalogue.listing()
 
 
-@router.get("/models/{name}", response_class=Response, responses={200: _FILE})
-def download_model(name: str, daemon: RunningDaemon) -> FileResponse:
-    path = daemon.models.path(name)
-    return FileResponse(path, media_type=_BINARY, filename=encodable(path.name))
+@router.get("/models/{name}", response_class=Response, responses={200: FILE})
+def download_model(name: str, daemon: RunningDaemon, digest: str | None = None) -> Response:
+    """A `digest` from the list tells two models of one name apart."""
+    if digest is None:
+        with suppress(MissingError):
+            path = daemon.models.path(name)
+            return FileResponse(path, media_type=BINARY, filename=encodable(path.name))
+    return Response(daemon.catalogue.load(name, digest).data, media_type=BINARY)
 
 
-@router.put("/models/{name}", openapi_extra={"requestBody": {"required": True, **_FILE}})
+@router.put("/models/{name}", openapi_extra=FILE_BODY)
 async def upload_model(name: str, request: fastapi.Request, daemon: RunningDaemon) -> ModelInfo:
     """Checks and stores the body, a model file. To use it, follow with `PUT /model`."""
     bare_name(name)
-    try:
-        data = await request.body()
-    except ClientDisconnect:
-        raise HTTPException(HTTPStatus.BAD_REQUEST, "the upload was cut off") from None
+    data = b"".join([chunk async for chunk in chunks_of(request)])
     return await run_in_threadpool(daemon.models.store, name, data)
 
 
 @router.delete("/models/{name}", status_code=HTTPStatus.NO_CONTENT)
 def delete_model(name: str, daemon: RunningDaemon) -> None:
-    if daemon.models.name(daemon.models.path(name)) == daemon.engine.model.name:
-        raise ConflictError(f"{name!r} is the active model; swap to another first")
-    daemon.models.delete(name)
+    daemon.catalogue.delete(name)
 
 
 @router.get("/model")
@@ -93,7 +95,7 @@ def get_active_model(daemon: RunningDaemon) -> ActiveModel:
 @router.put("/model")
 def swap_model(choice: ModelChoice, daemon: RunningDaemon) -> ActiveModel:
     """Swaps between two frames, and ends open actions. If it is refused, the old model stays."""
-    daemon.controls.activate(daemon.models.load(choice.name))
+    daemon.controls.activate(daemon.catalogue.load(choice.name, choice.digest))
     return get_active_model(daemon)
 
 

@@ -29,6 +29,10 @@ class Trim(Request):
     end: float
 
 
+class Renaming(Request):
+    label: str
+
+
 class TrainingRequest(Request):
     name: str | None = Field(default=None, description="By default the next free `taught-N`.")
     extend: bool = Field(default=True, description="Keep the active model's labels.")
@@ -79,6 +83,18 @@ def trim_take(name: str, trim: Trim, daemon: RunningDaemon) -> Take:
 @router.delete("/takes/{name:path}", status_code=HTTPStatus.NO_CONTENT)
 def delete_take(name: str, daemon: RunningDaemon) -> None:
     daemon.teaching.takes.delete(name)
+
+
+@router.patch("/gestures/{label}", status_code=HTTPStatus.NO_CONTENT)
+def rename_gesture(label: str, new: Renaming, daemon: RunningDaemon) -> None:
+    """Relabels all of its takes. The next training knows it by the new label only."""
+    daemon.teaching.rename(label, new.label)
+
+
+@router.delete("/gestures/{label}", status_code=HTTPStatus.NO_CONTENT)
+def delete_gesture(label: str, daemon: RunningDaemon) -> None:
+    """Deletes all of its takes. The next training leaves it out."""
+    daemon.teaching.takes.remove(label)
 
 
 @router.post("/training", status_code=HTTPStatus.ACCEPTED)
