@@ -70,7 +70,7 @@ def _crowd_in(daemon: Daemon, start: float, end: float) -> list[float]:
 
 
 def _train_forever() -> None:
-    from recognizer.service.teaching.child import lower_priority
+    from recognizer.service.teaching.processes import lower_priority
     from recognizer.training.train import train
 
     lower_priority()

@@ -173,12 +173,13 @@ class Recognizer:
         bodies = self._sources[source].bodies if source in self._sources else {}
         return {body.person.body: key for key, body in bodies.items() if body.person}
 
-    def people(self) -> list[Person]:
-        """Everybody who is followed now."""
+    def people(self, source: str | None = None) -> list[Person]:
+        """Everybody who is followed now, by `source` or by any."""
         return [
             body.person.snapshot(body.track, body.posture.now)
-            for source in self._sources.values()
-            for body in source.bodies.values()
+            for each in self._sources.values()
+            if source in (None, each.name)
+            for body in each.bodies.values()
             if body.person
         ]
 

@@ -85,10 +85,12 @@ class Playlist:
 
     def seek(self, position: float) -> None:
         self._current.seek(position)
-        self._sought = self._current.health().state == "ended"
+        self._sought = self.finished or self._current.health().state == "ended"
 
     def health(self) -> Health:
         health = self._current.health()
+        if self.finished and self.paused:
+            return Health("ended")
         between_files = health.state == "ended" and not (self.finished or self._closed)
         return Health("running") if between_files else health
 

@@ -1,7 +1,8 @@
 """The open reviews: of uploaded files, and of the seconds around a recent event."""
 
+import math
 import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, replace
 from threading import Lock
 
@@ -12,13 +13,21 @@ from recognizer.service.messages import ACTION, event_of
 from recognizer.service.state.controls import Controls
 from recognizer.service.teaching.analysis import Analysis, Job, Upload
 from recognizer.service.teaching.review import Review, ReviewStatus
-from recognizer.service.teaching.sightings import KEPT_SECONDS, RecentSightings, footage_of
+from recognizer.service.teaching.sightings import (
+    KEPT_SECONDS,
+    RecentSightings,
+    Sighting,
+    footage_of,
+)
 from recognizer.service.teaching.takes import Takes
 from skeleton_drivers import Recording
 
 MAX_OPEN = 4
 _AROUND = 4.0  # seconds shown before and after a recent event
 _EARLIER_MESSAGES = 2000  # among which a recent event's neighbours are looked for
+_HELD = f"only the last {KEPT_SECONDS:g} s are held, and less of a crowd"
+
+_Action = ActionStart | ActionEnd
 
 
 class Reviews:
@@ -44,26 +53,23 @@ class Reviews:
         review.analyse(self._job(upload), finish)
         return review
 
-    def open_recent(self, action: int) -> Review:
-        """Shows what was published about the seconds around that action."""
-        told = {each.action: each for each in self._recent_actions()}
-        too_old = f"that event's frames are gone; only the last {KEPT_SECONDS:g} s are held"
+    def open_event(self, action: int) -> Review:
+        """Shows the seconds around a recent action."""
+        told = self._recent_actions()
         if not (wrong := told.get(action)):
             raise MissingError(f"there is no recent action {action}")
-        end = wrong.end if isinstance(wrong, ActionEnd) else float("inf")
+        end = wrong.end if isinstance(wrong, ActionEnd) else math.inf
         sightings = self._recent.between(wrong.source, wrong.start - _AROUND, end + _AROUND)
-        if not any(wrong.body in each.ids and each.time <= wrong.time for each in sightings):
-            raise ConflictError(too_old)
-        first, last = sightings[0].time, sightings[-1].time
-        if isinstance(wrong, ActionEnd) and first >= wrong.end:
-            raise ConflictError(too_old)
-        footage = footage_of(sightings)
-        ended = (_ended(each, last) for each in told.values() if each.source == wrong.source)
-        shown = [each for each in ended if each.end >= first and each.start <= last]
-        events = [replace(each, start=each.start - first, end=each.end - first) for each in shown]
-        review = self._add(f"{wrong.label} at {wrong.source}")
-        review.show(Analysis(replace(footage, times=footage.times - first), [*events]), wrong.model)
-        return review
+        if not any(wrong.body in each.ids and each.time < end for each in sightings):
+            raise ConflictError(f"that event's frames are gone, since {_HELD}")
+        return self._open_held(f"{wrong.label} at {wrong.source}", sightings, told.values())
+
+    def open_latest(self, source: str) -> Review:
+        """Shows all that is held of `source`."""
+        if len(sightings := self._recent.between(source, -math.inf, math.inf)) < 2:
+            raise ConflictError(f"nobody has lately been in view of {source}, and {_HELD}")
+        told = self._recent_actions().values()
+        return self._open_held(f"The last moments at {source}", sightings, told)
 
     def analyse_again(self, key: str) -> Review:
         """Under the model and the sensitivity of now."""
@@ -81,6 +87,18 @@ class Reviews:
         for key in [*self._open]:
             self.discard(key)
 
+    def _open_held(self, name: str, sightings: list[Sighting], told: Iterable[_Action]) -> Review:
+        """With the actions as they were published."""
+        source, first, last = sightings[0].frame.source, sightings[0].time, sightings[-1].time
+        footage = footage_of(sightings)
+        ended = (_ended(each, last) for each in told if each.source == source)
+        shown = [each for each in ended if each.end >= first and each.start <= last]
+        events = [replace(each, start=each.start - first, end=each.end - first) for each in shown]
+        review = self._add(name)
+        found = Analysis(replace(footage, times=footage.times - first), [*events])
+        review.show(found, shown[-1].model if shown else self._engine.model.name)
+        return review
+
     def _add(self, name: str) -> Review:
         status = ReviewStatus(id=secrets.token_hex(8), name=name, model=self._engine.model.name)
         with self._lock:
@@ -94,14 +112,14 @@ class Reviews:
         active = self._controls.active
         return Job(source, (active.model.name, active.data), self._engine.sensitivity)
 
-    def _recent_actions(self) -> Iterator[ActionStart | ActionEnd]:
+    def _recent_actions(self) -> dict[int, _Action]:
+        """The latest word on each."""
         since = self._engine.stamper.latest[ACTION] - _EARLIER_MESSAGES
-        for message in self._engine.relay.actions_after(since):
-            if isinstance(event := event_of(message.fields), ActionStart | ActionEnd):
-                yield event
+        events = (event_of(each.fields) for each in self._engine.relay.actions_after(since))
+        return {event.action: event for event in events if isinstance(event, _Action)}
 
 
-def _ended(action: ActionStart | ActionEnd, now: float) -> ActionEnd:
+def _ended(action: _Action, now: float) -> ActionEnd:
     """One that is still under way is shown up to `now`."""
     if isinstance(action, ActionEnd):
         return action

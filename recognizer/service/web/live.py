@@ -4,8 +4,10 @@ import asyncio
 import math
 from collections.abc import AsyncGenerator
 from contextlib import suppress
+from dataclasses import dataclass
 from time import perf_counter, time
 from typing import Literal, TypedDict
+from weakref import WeakValueDictionary
 
 import numpy as np
 from pydantic_core import to_json
@@ -45,30 +47,43 @@ class _View(TypedDict):
     people: list[_PersonView]
 
 
+@dataclass(eq=False)
+class _Shared:
+    """The latest view of one source, or of all."""
+
+    text: str = ""
+    people: int = 0
+    stale_at: float = -math.inf
+
+
 class LiveView:
-    """A view is made only when somebody asks, and is shared by all who watch."""
+    """A view is made only when somebody asks, and is shared by all who watch the same."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         self._making = asyncio.Lock()
-        self._text, self._stale_at = "", -math.inf
+        self._watched: WeakValueDictionary[str | None, _Shared] = WeakValueDictionary()
 
-    async def watch(self) -> AsyncGenerator[str, None]:
+    async def watch(self, source: str | None) -> AsyncGenerator[str, None]:
         """Each as JSON. A slow watcher skips views."""
-        shown = self._text
+        shared = self._watched.setdefault(source, _Shared())
+        shown = shared.text
         while True:
             async with self._making:
-                if perf_counter() >= self._stale_at:
+                if (began := perf_counter()) >= shared.stale_at:
                     with suppress(BusyError):
-                        await asyncio.to_thread(self._make)
-            if self._text is not shown:
-                yield (shown := self._text)
-            await asyncio.sleep(self._stale_at - perf_counter())
+                        shared.text, shared.people = await asyncio.to_thread(self._make, source)
+                    people = sum(each.people or 1 for each in self._watched.values())
+                    shared.stale_at = began + max(1 / RATE, people / PEOPLE_A_SECOND)
+            if shared.text is not shown:
+                yield (shown := shared.text)
+            await asyncio.sleep(shared.stale_at - perf_counter())
 
-    def _make(self) -> None:
-        began = perf_counter()
+    def _make(self, source: str | None) -> tuple[str, int]:
+        """The view, and how many people it holds."""
         with self._engine.turn() as recognizer:
-            model, thresholds, people = recognizer.model, recognizer.thresholds, recognizer.people()
+            model, thresholds = recognizer.model, recognizer.thresholds
+            people = recognizer.people(source)
         view = _View(
             type="view",
             sent=time(),
@@ -76,8 +91,7 @@ class LiveView:
             thresholds=thresholds,
             people=[_person_view(person) for person in people],
         )
-        self._text = to_json(view, inf_nan_mode="null").decode()
-        self._stale_at = began + max(1 / RATE, len(people) / PEOPLE_A_SECOND)
+        return to_json(view, inf_nan_mode="null").decode(), len(people)
 
 
 def _person_view(person: Person) -> _PersonView:

@@ -32,8 +32,11 @@ class FileQuery(BaseModel, extra="forbid"):
     layout: str | None = None
 
 
-class RecentEvent(Request):
-    action: int = Field(description="As in the event's messages.")
+class Recent(Request):
+    """One of the two."""
+
+    action: int | None = Field(default=None, description="As in the event's messages.")
+    source: str | None = None
 
 
 @router.post("", status_code=HTTPStatus.ACCEPTED, openapi_extra=FILE_BODY)
@@ -57,9 +60,14 @@ async def open_file(
 
 
 @router.post("/recent", status_code=HTTPStatus.CREATED)
-def open_recent(event: RecentEvent, daemon: RunningDaemon) -> ReviewStatus:
-    """Opens the seconds around an action of the last minute."""
-    return daemon.teaching.reviews.open_recent(event.action).status()
+def open_recent(wanted: Recent, daemon: RunningDaemon) -> ReviewStatus:
+    """Opens the seconds around an action of the last minute, or a source's whole last minute."""
+    reviews = daemon.teaching.reviews
+    if wanted.action is not None and wanted.source is None:
+        return reviews.open_event(wanted.action).status()
+    if wanted.source is not None and wanted.action is None:
+        return reviews.open_latest(wanted.source).status()
+    raise InputError("give either an action or a source")
 
 
 @router.get("/{key}")

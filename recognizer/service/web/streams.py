@@ -31,8 +31,8 @@ async def stream_events(
 
 
 @sockets.websocket("/live")
-async def stream_views(socket: WebSocket) -> None:
-    await _stream(socket, socket.app.state.live_view.watch())
+async def stream_views(socket: WebSocket, source: str | None = None) -> None:
+    await _stream(socket, socket.app.state.live_view.watch(source))
 
 
 async def _stream(socket: WebSocket, texts: AsyncGenerator[str, None]) -> None:
