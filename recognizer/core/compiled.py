@@ -5,7 +5,7 @@ import logging
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
@@ -20,20 +20,35 @@ Mask = NDArray[np.bool_]
 Records = NDArray[np.void]
 """A structured array. Kernels keep their state in these, so that each number has a name."""
 
+Step = Callable[[], object]
+"""A kernel with all its arguments, which it reads and writes in place."""
+
 _Function = TypeVar("_Function", bound=Callable[..., object])
+_Number = TypeVar("_Number", bound=np.generic)
+_CACHE_LINE = 64  # bytes
 _PACKAGE = Path(__file__).parents[1]
 
 # Sums may be reordered so that they vectorise, but NaN keeps its meaning: a missing joint.
 _FAST_MATH = {"reassoc", "contract", "nsz", "arcp"}
+_HELPER = {"_nrt": False, "cache": False, "no_cpython_wrapper": True, "forceinline": True}
+
+
+def aligned(array: NDArray[_Number]) -> NDArray[_Number]:
+    """A copy that begins where a cache line does, so that no vector is read from two."""
+    memory = np.empty(array.nbytes + _CACHE_LINE, np.uint8)
+    first = -memory.ctypes.data % _CACHE_LINE
+    copy = memory[first : first + array.nbytes].view(array.dtype).reshape(array.shape)
+    copy[...] = array
+    return copy
 
 
 def _sources_digest() -> str:
-    """Of every file that defines a kernel, and of `core`, whose constants kernels compile in."""
+    """Of every file that defines a kernel, and of the layers whose code kernels compile in."""
     digest = hashlib.sha256()
     for layer in "core", "methods", "training":
         for path in sorted((_PACKAGE / layer).rglob("*.py")):
             source = path.read_bytes()
-            if layer == "core" or b"kernel\n" in source.replace(b"\r", b""):
+            if layer != "training" or b"kernel\n" in source.replace(b"\r", b""):
                 digest.update(source)
     return digest.hexdigest()[:12]
 
@@ -62,21 +77,52 @@ def _cache_folder() -> Path | None:
 _CACHE = _cache_folder()
 
 
-def _compiled(function: _Function, fastmath: bool | set[str]) -> _Function:
+def _compiled(function: _Function, **options: Any) -> _Function:
+    defaults: dict[str, Any] = {
+        "cache": bool(_CACHE),
+        "fastmath": _FAST_MATH,
+        "no_cfunc_wrapper": True,
+    }
+    options = defaults | options
     config = vars(numba.config)
     given, config["CACHE_DIR"] = config["CACHE_DIR"], str(_CACHE or "")
     try:
-        options = numba.njit(cache=bool(_CACHE), nogil=True, fastmath=fastmath, error_model="numpy")
-        return cast(_Function, options(function))
+        return cast(_Function, numba.njit(nogil=True, error_model="numpy", **options)(function))
     finally:
         config["CACHE_DIR"] = given  # the host program's own kernels keep their place
 
 
 def kernel(function: _Function) -> _Function:
     """Compiles `function` on first use, caches it on disk, and runs it without the GIL."""
-    return _compiled(function, _FAST_MATH)
+    return _compiled(function, _nrt=True)
+
+
+def lean_kernel(function: _Function) -> _Function:
+    """A `kernel` that makes no array, and so counts no references. The frame path has only these.
+
+    Numba tells the types of plain arrays five times sooner than those of a named tuple of them.
+    """
+    return _compiled(function, _nrt=False)
+
+
+def helper(function: _Function) -> _Function:
+    """A `lean_kernel` that only kernels can call, which takes half the time to compile.
+
+    It is compiled anew for each constant Python int that it is given, but not for an `np.intp`.
+    """
+    return _compiled(function, **_HELPER)
+
+
+# These may assume that there is no NaN, which lets comparisons vectorise too.
 
 
 def finite_kernel(function: _Function) -> _Function:
-    """A `kernel` that may assume no NaN, which lets comparisons vectorise too."""
-    return _compiled(function, True)
+    return _compiled(function, fastmath=True, _nrt=True)
+
+
+def finite_lean_kernel(function: _Function) -> _Function:
+    return _compiled(function, fastmath=True, _nrt=False)
+
+
+def finite_helper(function: _Function) -> _Function:
+    return _compiled(function, fastmath=True, **_HELPER)

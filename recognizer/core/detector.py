@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from recognizer.core.compiled import Doubles, Floats, Records, kernel
+from recognizer.core.compiled import Doubles, Floats, Records, helper, lean_kernel
 from skeleton_drivers import InputError
 
 FLOOR = 0.2
@@ -54,13 +54,13 @@ def initial_state(labels: Sequence[str], exclusive: Sequence[Sequence[str]] = ()
     return episodes
 
 
-@kernel
+@helper
 def _close(episodes: Records, label: int, score: float) -> None:
     episode = episodes[label]
     episode.phase, episode.trough = ENDED if episode.phase == OPEN else QUIET, score
 
 
-@kernel
+@helper
 def _claim(episodes: Records, label: int, scores: Floats) -> bool:
     """Whether `label` may begin an episode. If it outscores a rival's peak, the rival's ends."""
     for other in range(len(episodes)):
@@ -72,7 +72,7 @@ def _claim(episodes: Records, label: int, scores: Floats) -> bool:
     return True
 
 
-@kernel
+@lean_kernel
 def detect(time: float, scores: Floats, thresholds: Doubles, episodes: Records) -> bool:
     """Takes one decision's scores. Returns whether any label has just `STARTED` or `ENDED`."""
     for label in range(len(episodes)):

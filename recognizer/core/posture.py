@@ -14,7 +14,7 @@ from recognizer.core.body import (
     RIGHT_HIP,
     RIGHT_KNEE,
 )
-from recognizer.core.compiled import Bytes, Floats, Ints, Records, kernel
+from recognizer.core.compiled import Bytes, Floats, Ints, Records, helper, lean_kernel
 from recognizer.core.events import Posture
 from recognizer.core.stance import (
     ANKLES,
@@ -65,7 +65,7 @@ _STATE = np.dtype(
 _ALL_TRACKED = np.zeros(0, np.uint8)
 
 
-@kernel
+@helper
 def _by_height(pose: Floats, trunk: Vector, floor: float) -> int:
     """Where the legs are hidden. With no `floor`, which is NaN, that tells nothing."""
     hips = (0.5 * (pose[LEFT_HIP, 1] + pose[RIGHT_HIP, 1]) - floor) / math.sqrt(inner(trunk, trunk))
@@ -77,7 +77,7 @@ def _by_height(pose: Floats, trunk: Vector, floor: float) -> int:
     return _SITTING if hips < _ON_A_CHAIR else _STANDING if hips > _ON_FOOT else _HIDDEN
 
 
-@kernel
+@helper
 def _shown(pose: Floats, up: Vector, floor: float) -> tuple[int, float]:
     """The posture in one pose, and the weight of that evidence."""
     trunk = line(pose, HIPS, SHOULDERS)
@@ -108,7 +108,7 @@ def _shown(pose: Floats, up: Vector, floor: float) -> tuple[int, float]:
     return _SITTING, _CROUCHED if balanced or lunges or lean < _FLAT else 1.0
 
 
-@kernel
+@lean_kernel
 def _look(
     time: float,
     joints: Floats,

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from recognizer.core import body
-from recognizer.core.compiled import Floats, kernel
+from recognizer.core.compiled import Floats, helper
 
 Vector = tuple[float, float, float]
 Pair = tuple[np.intp, np.intp]
@@ -23,7 +23,7 @@ KNEES = pair(body.LEFT_KNEE, body.RIGHT_KNEE)
 ANKLES = pair(body.LEFT_ANKLE, body.RIGHT_ANKLE)
 
 
-@kernel
+@helper
 def line(pose: Floats, tail: Pair, head: Pair) -> Vector:
     (a, b), (c, d) = head, tail
     return (
@@ -33,18 +33,18 @@ def line(pose: Floats, tail: Pair, head: Pair) -> Vector:
     )
 
 
-@kernel
+@helper
 def across(pose: Floats, ends: Pair) -> Vector:
     """From its first joint to its second."""
     return line(pose, (ends[0], ends[0]), (ends[1], ends[1]))
 
 
-@kernel
+@helper
 def inner(one: Vector, other: Vector) -> float:
     return one[0] * other[0] + one[1] * other[1] + one[2] * other[2]
 
 
-@kernel
+@helper
 def cosine(one: Vector, other: Vector) -> float:
     """Of the angle between two lines. NaN if a joint is missing, so that no comparison holds."""
     return inner(one, other) / math.sqrt(inner(one, one) * inner(other, other))

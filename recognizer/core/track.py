@@ -23,7 +23,14 @@ from recognizer.core.body import (
     RIGHT_WRIST,
     TORSO,
 )
-from recognizer.core.compiled import Doubles, Floats, Ints, Records, kernel
+from recognizer.core.compiled import (
+    Doubles,
+    Floats,
+    Ints,
+    Records,
+    helper,
+    lean_kernel,
+)
 
 LOST_AFTER = 0.75
 """Seconds without a usable frame after which a person is gone. Shorter gaps are interpolated."""
@@ -64,7 +71,7 @@ _HANGING = np.array(
 _TRUNK = np.array([LEFT_SHOULDER, RIGHT_SHOULDER, LEFT_HIP, RIGHT_HIP, NECK, TORSO])
 
 
-@kernel
+@helper
 def gather(joints: Floats, joint_map: Ints, pose: Floats) -> int:
     """Maps a sensor's joints onto ours, NaN where missing. Returns how many are there."""
     found = 0
@@ -89,7 +96,7 @@ def gather(joints: Floats, joint_map: Ints, pose: Floats) -> int:
     return found
 
 
-@kernel
+@helper
 def _complete(pose: Floats, before: Floats, kept: float) -> bool:
     """Fills missing joints: the trunk moves as one, and limbs keep `kept` of their last posture."""
     for axis in range(3):
@@ -112,7 +119,7 @@ def _complete(pose: Floats, before: Floats, kept: float) -> bool:
     return True
 
 
-@kernel
+@helper
 def _is_glitch(pose: Floats, before: Floats, elapsed: float) -> bool:
     """Whether the body has turned about or jumped faster than a person can."""
     facing = moved = trunk = 0.0
@@ -125,13 +132,13 @@ def _is_glitch(pose: Floats, before: Floats, elapsed: float) -> bool:
     return facing < 0 or moved > trunk * max(_JUMP, _TOP_SPEED * elapsed) ** 2
 
 
-@kernel
+@helper
 def _since(time: float, earlier: float) -> float:
     """In whole microseconds, so that it is the same after weeks as in a given's first minute."""
     return float(np.rint((time - earlier) * _MICROSECONDS)) / _MICROSECONDS
 
 
-@kernel
+@lean_kernel
 def update(
     time: float, joints: Floats, joint_map: Ints, rate: float, states: Records, poses: Floats
 ) -> int:

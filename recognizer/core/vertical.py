@@ -15,7 +15,13 @@ from recognizer.core.body import (
     JOINT_COUNT,
     TORSO,
 )
-from recognizer.core.compiled import Doubles, Floats, Ints, Records, kernel
+from recognizer.core.compiled import (
+    Doubles,
+    Floats,
+    Ints,
+    Records,
+    lean_kernel,
+)
 from recognizer.core.stance import (
     ANKLES,
     HIPS,
@@ -74,7 +80,7 @@ _BOUT = np.dtype(  # a time for which somebody's body keeps one axis whenever it
 )
 
 
-@kernel
+@lean_kernel
 def _look(time: float, joints: Floats, joint_map: Ints, known: bool, bouts: Records) -> int:
     bout = bouts[0]
     pose = bout.pose

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from recognizer.core.compiled import aligned
 from recognizer.core.model import Arrays
 from skeleton_drivers import InputError
 
@@ -32,4 +33,4 @@ def checked(
     low, high = within
     if array.size and not (float(array.min()) >= low and float(array.max()) <= high):
         raise InputError(f"the array {name!r} holds values that are not from {low:g} to {high:g}")
-    return np.array(array, order="C")
+    return aligned(array)

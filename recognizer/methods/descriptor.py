@@ -8,20 +8,14 @@ import math
 
 import numpy as np
 
-from recognizer.core.body import (
-    HEAD,
-    LEFT_ANKLE,
-    LEFT_HIP,
-    LEFT_KNEE,
-    LEFT_SHOULDER,
-    LEFT_WRIST,
-    RIGHT_ANKLE,
-    RIGHT_HIP,
-    RIGHT_KNEE,
-    RIGHT_SHOULDER,
-    RIGHT_WRIST,
+from recognizer.core import body
+from recognizer.core.compiled import (
+    Doubles,
+    Floats,
+    Records,
+    finite_helper,
+    finite_lean_kernel,
 )
-from recognizer.core.compiled import Doubles, Floats, Records, finite_kernel
 
 RATE = 15.0
 
@@ -37,6 +31,14 @@ COURSE = 46  # velocity along the floor in the sensor's frame (2)
 SEEN_FACING = 48  # the way the shoulders face (2)
 SEEN_BODY = 50  # both ankles (6), lean (3), the hips' line (3)
 CHANNELS = 62
+
+# The joints, and the places that `_put` is given, as numbers that compile a helper only once.
+_HEAD, _LEFT_SHOULDER, _LEFT_WRIST, _RIGHT_SHOULDER, _RIGHT_WRIST = np.array(
+    [body.HEAD, body.LEFT_SHOULDER, body.LEFT_WRIST, body.RIGHT_SHOULDER, body.RIGHT_WRIST]
+)
+_LEFT_HIP, _LEFT_KNEE, _LEFT_ANKLE = np.arange(body.LEFT_HIP, body.LEFT_ANKLE + 1)
+_RIGHT_HIP, _RIGHT_KNEE, _RIGHT_ANKLE = np.arange(body.RIGHT_HIP, body.RIGHT_ANKLE + 1)
+_HANDS, _TRUNK, _MOTION, _SEEN_BODY = np.array([HANDS, TRUNK, MOTION, SEEN_BODY])
 
 _STATE = np.dtype(
     [
@@ -66,57 +68,57 @@ Vector = tuple[float, float, float]
 Axes = tuple[Vector, Vector, Vector]
 
 
-@finite_kernel
-def _at(pose: Floats, joint: int) -> Vector:
+@finite_helper
+def _at(pose: Floats, joint: int | np.intp) -> Vector:
     return np.float64(pose[joint, 0]), np.float64(pose[joint, 1]), np.float64(pose[joint, 2])
 
 
-@finite_kernel
+@finite_helper
 def _minus(a: Vector, b: Vector) -> Vector:
     return a[0] - b[0], a[1] - b[1], a[2] - b[2]
 
 
-@finite_kernel
+@finite_helper
 def _mix(a: Vector, b: Vector, share: float) -> Vector:
     return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1]), a[2] + share * (b[2] - a[2])
 
 
-@finite_kernel
+@finite_helper
 def _dot(a: Vector, b: Vector) -> float:
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 
 
-@finite_kernel
+@finite_helper
 def _cross(a: Vector, b: Vector) -> Vector:
     return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
 
 
-@finite_kernel
+@finite_helper
 def _length(a: Vector) -> float:
     return math.sqrt(_dot(a, a)) + _TINY
 
 
-@finite_kernel
+@finite_helper
 def _unit(a: Vector) -> Vector:
     scale = 1 / _length(a)
     return a[0] * scale, a[1] * scale, a[2] * scale
 
 
-@finite_kernel
+@finite_helper
 def _axes(across: Vector, up: Vector) -> Axes:
     """Right, up and back."""
     back = _unit(_cross(across, up))
     return _cross(up, back), up, back
 
 
-@finite_kernel
+@finite_helper
 def _put(out: Floats, at: int, vector: Vector, axes: Axes, weight: float) -> None:
     out[at] = weight * _dot(vector, axes[0])
     out[at + 1] = weight * _dot(vector, axes[1])
     out[at + 2] = weight * _dot(vector, axes[2])
 
 
-@finite_kernel
+@finite_helper
 def _average(running: Doubles, vector: Vector, share: float) -> Vector:
     """Moves a `running` mean towards `vector`, and returns it."""
     mean = _mix((running[0], running[1], running[2]), vector, share)
@@ -124,12 +126,12 @@ def _average(running: Doubles, vector: Vector, share: float) -> Vector:
     return mean
 
 
-@finite_kernel
+@finite_helper
 def _vertical(pose: Floats, shoulders: Vector, hips: Vector, states: Records) -> Vector:
     """Which way is up, learned from how the person stands, so that a tilted sensor does no harm."""
     state = states[0]
-    knees = _mix(_at(pose, LEFT_KNEE), _at(pose, RIGHT_KNEE), 0.5)
-    ankles = _mix(_at(pose, LEFT_ANKLE), _at(pose, RIGHT_ANKLE), 0.5)
+    knees = _mix(_at(pose, _LEFT_KNEE), _at(pose, _RIGHT_KNEE), 0.5)
+    ankles = _mix(_at(pose, _LEFT_ANKLE), _at(pose, _RIGHT_ANKLE), 0.5)
     bones = _length(_minus(shoulders, hips)) + _length(_minus(hips, knees))
     bones += _length(_minus(knees, ankles))
     whole = _minus(shoulders, ankles)
@@ -141,20 +143,20 @@ def _vertical(pose: Floats, shoulders: Vector, hips: Vector, states: Records) ->
     return _unit(up) if state.stood else (0.0, 1.0, 0.0)
 
 
-@finite_kernel
-def compute(pose: Floats, states: Records, out: Floats) -> None:
+@finite_lean_kernel
+def compute(states: Records, out: Floats, pose: Floats) -> None:
     """Writes the `CHANNELS` of the next pose. `states` is an `initial_state` at first."""
     state = states[0]
     state.seen += 1
     first = state.seen == 1
-    shoulders = _mix(_at(pose, LEFT_SHOULDER), _at(pose, RIGHT_SHOULDER), 0.5)
-    hips = _mix(_at(pose, LEFT_HIP), _at(pose, RIGHT_HIP), 0.5)
+    shoulders = _mix(_at(pose, _LEFT_SHOULDER), _at(pose, _RIGHT_SHOULDER), 0.5)
+    hips = _mix(_at(pose, _LEFT_HIP), _at(pose, _RIGHT_HIP), 0.5)
     spine = _minus(shoulders, hips)
-    collar = _minus(_at(pose, RIGHT_SHOULDER), _at(pose, LEFT_SHOULDER))
-    belt = _minus(_at(pose, RIGHT_HIP), _at(pose, LEFT_HIP))
+    collar = _minus(_at(pose, _RIGHT_SHOULDER), _at(pose, _LEFT_SHOULDER))
+    belt = _minus(_at(pose, _RIGHT_HIP), _at(pose, _LEFT_HIP))
 
     frame = _length(collar) + _length(spine)
-    for joint in (LEFT_SHOULDER, LEFT_SHOULDER + 1, RIGHT_SHOULDER, RIGHT_SHOULDER + 1):
+    for joint in (_LEFT_SHOULDER, _LEFT_SHOULDER + 1, _RIGHT_SHOULDER, _RIGHT_SHOULDER + 1):
         frame += _length(_minus(_at(pose, joint + 1), _at(pose, joint)))
     state.size += max(1 / state.seen, _ADAPTING) * (frame / _ARMS_IN_FRAME - state.size)
     scale = 1 / state.size
@@ -164,18 +166,18 @@ def compute(pose: Floats, states: Records, out: Floats) -> None:
     level = _axes(across, up)
     leaning = _axes(across, _unit(_mix(up, _unit(spine), 0.5)))
 
-    for shoulder, at in ((LEFT_SHOULDER, LEFT_ARM), (RIGHT_SHOULDER, RIGHT_ARM)):
+    for shoulder, at in ((_LEFT_SHOULDER, LEFT_ARM), (_RIGHT_SHOULDER, RIGHT_ARM)):
         elbow, wrist = _at(pose, shoulder + 1), _at(pose, shoulder + 2)
         _put(out, at, _unit(_minus(elbow, _at(pose, shoulder))), leaning, _MINOR)
         _put(out, at + 3, _unit(_minus(wrist, elbow)), leaning, _MINOR)
         _put(out, at + WRIST, _minus(wrist, shoulders), leaning, scale)
-        out[at + WRIST + 3] = scale * _length(_minus(wrist, _at(pose, HEAD)))
-    hands = _minus(_at(pose, RIGHT_WRIST), _at(pose, LEFT_WRIST))
-    _put(out, HANDS, hands, leaning, _MINOR * scale)
+        out[at + WRIST + 3] = scale * _length(_minus(wrist, _at(pose, _HEAD)))
+    hands = _minus(_at(pose, _RIGHT_WRIST), _at(pose, _LEFT_WRIST))
+    _put(out, _HANDS, hands, leaning, _MINOR * scale)
     out[HANDS + 3] = scale * _length(hands)
 
     height = 0.0
-    for hip, at in ((LEFT_HIP, LEFT_LEG), (RIGHT_HIP, RIGHT_LEG)):
+    for hip, at in ((_LEFT_HIP, LEFT_LEG), (_RIGHT_HIP, RIGHT_LEG)):
         knee, ankle = _at(pose, hip + 1), _at(pose, hip + 2)
         _put(out, at, _unit(_minus(knee, _at(pose, hip))), level, 1.0)
         _put(out, at + 3, _unit(_minus(ankle, knee)), level, _MINOR)
@@ -186,13 +188,13 @@ def compute(pose: Floats, states: Records, out: Floats) -> None:
     _average(state.centre, centre, 1.0)
     scale_step = scale / max(1.0, RATE * scale * _length(step) / _TOP_SPEED)
     state.level = (1 - _LEVELLING) * state.level + scale_step * _dot(step, up)
-    _put(out, TRUNK, _unit(spine), level, _LEAN)
+    _put(out, _TRUNK, _unit(spine), level, _LEAN)
     out[TRUNK + 3] = _dot(_unit(collar), level[2])
     out[TRUNK + 4] = _MINOR * scale * height
     out[TRUNK + 5] = _LEAN * state.level
 
     pace = _PACE * RATE * scale_step
-    _put(out, MOTION, step, level, pace)
+    _put(out, _MOTION, step, level, pace)
     out[MOTION + 1] *= 2
     out[MOTION + 3] = math.hypot(out[MOTION], out[MOTION + 2])
 
@@ -200,8 +202,8 @@ def compute(pose: Floats, states: Records, out: Floats) -> None:
     out[COURSE], out[COURSE + 1] = pace * _dot(step, room[0]), pace * _dot(step, room[2])
     out[SEEN_FACING] = _dot(_unit(collar), room[0])
     out[SEEN_FACING + 1] = _dot(_unit(collar), room[2])
-    _put(out, SEEN_BODY, _minus(_at(pose, LEFT_ANKLE), hips), room, scale)
-    _put(out, SEEN_BODY + 3, _minus(_at(pose, RIGHT_ANKLE), hips), room, scale)
+    _put(out, _SEEN_BODY, _minus(_at(pose, _LEFT_ANKLE), hips), room, scale)
+    _put(out, SEEN_BODY + 3, _minus(_at(pose, _RIGHT_ANKLE), hips), room, scale)
     _put(out, SEEN_BODY + 6, _unit(spine), room, _LEAN)
     _put(out, SEEN_BODY + 9, _unit(belt), room, 1.0)
 
@@ -210,10 +212,10 @@ def initial_state() -> Records:
     return np.zeros(1, _STATE)
 
 
-@finite_kernel
+@finite_lean_kernel
 def _compute_all(poses: Floats, states: Records, out: Floats) -> None:
     for index in range(len(poses)):
-        compute(poses[index], states, out[index])
+        compute(states, out[index], poses[index])
 
 
 def descriptors_of(poses: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """A method that is put together from encoders and heads, and one person's stream under it."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -85,46 +86,51 @@ class Pipeline:
 
 
 class _Stream:
+    """Every part is bound to this person's arrays once, so that a pose costs little Python."""
+
     __slots__ = (
-        "_body",
-        "_descriptor",
+        "_describe",
         "_encoders",
-        "_features",
         "_heads",
         "_outputs",
         "_performances",
         "_seen",
+        "_states",
     )
 
     def __init__(self, method: Pipeline) -> None:
         columns = columns_of(method.encoders)
+        described = np.zeros(descriptor.CHANNELS, np.float32)
+        features = np.zeros(columns[-1].stop, np.uint8)
         self._seen = 0
-        self._body = descriptor.initial_state()
-        self._descriptor = np.zeros(descriptor.CHANNELS, np.float32)
-        self._features = np.zeros(columns[-1].stop, np.uint8)
+        self._outputs = Outputs.blank(len(method.scores.smoothing))
+        self._describe = partial(descriptor.compute, descriptor.initial_state(), described)
         self._encoders = [
-            (encoder.step, encoder.initial_state(), self._features[own])
+            encoder.bind(described, encoder.initial_state(), features[own])
             for encoder, own in zip(method.encoders, columns, strict=True)
         ]
-        self._heads = [(head.step, head.initial_state()) for head in method.heads]
+        self._states = [head.initial_state() for head in method.heads]
+        self._heads = [
+            head.bind(described, features, state, self._outputs)
+            for head, state in zip(method.heads, self._states, strict=True)
+        ]
         self._performances = method.performances
-        self._outputs = Outputs.blank(len(method.scores.smoothing))
 
     def step(self, pose: Floats) -> Outputs | None:
-        descriptor.compute(pose, self._body, self._descriptor)
-        for encode, state, features in self._encoders:
-            encode(self._descriptor, state, features)
+        self._describe(pose)
+        for encode in self._encoders:
+            encode()
         self._seen += 1
         if self._seen < WARM_UP:
             return None
-        for decide, state in self._heads:
-            decide(self._descriptor, self._features, state, self._outputs)
+        for decide in self._heads:
+            decide()
         return self._outputs
 
     def form(self, label: int) -> tuple[float | None, float | None]:
         if self._performances is None:
             return None, None
-        return self._performances.form(label, self._heads[-1][1])
+        return self._performances.form(label, self._states[-1])
 
 
 def restore(name: str, label_count: int, settings: dict[str, Any], arrays: Arrays) -> Pipeline:

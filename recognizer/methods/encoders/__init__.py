@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from recognizer.core.compiled import Bytes, Floats, Mask
+from recognizer.core.compiled import Bytes, Floats, Mask, Step
 from recognizer.core.model import Arrays
 from recognizer.methods.descriptor import descriptors_of
 
@@ -25,8 +25,8 @@ class Encoder(Protocol):
     def initial_state(self) -> Any:
         """For a new person, who is taken to have held still until their first pose."""
 
-    def step(self, descriptor: Floats, state: Any, features: Bytes) -> None:
-        """Takes the next pose's descriptor, moves `state` on, and writes (width,) `features`."""
+    def bind(self, descriptor: Floats, state: Any, features: Bytes) -> Step:
+        """One person's step: it reads `descriptor`, moves `state` on, and writes `features`."""
 
     def encode(self, descriptors: Floats, wanted: Mask, features: Bytes) -> None:
         """Steps through a whole sequence, and writes a row of `features` for each `wanted` pose."""

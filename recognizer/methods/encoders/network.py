@@ -6,12 +6,21 @@ that a pose costs a few microseconds. `scripts/everyday/network.py` holds the sa
 """
 
 import math
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recognizer.core.compiled import Bytes, Floats, Ints, Mask, finite_kernel
+from recognizer.core.compiled import (
+    Bytes,
+    Floats,
+    Ints,
+    Mask,
+    Step,
+    finite_helper,
+    finite_lean_kernel,
+)
 from recognizer.core.model import Arrays
 from recognizer.methods.checks import checked
 from recognizer.methods.descriptor import CHANNELS, RATE
@@ -101,19 +110,19 @@ class Network(NamedTuple):
             np.zeros(max(hidden, self.width), np.float32),
         )
 
-    def step(self, descriptor: Floats, state: State, features: Bytes) -> None:
-        _step(descriptor, self, state, features)
+    def bind(self, descriptor: Floats, state: State, features: Bytes) -> Step:
+        return partial(_step, descriptor, features, *self, *state)
 
     def encode(self, descriptors: Floats, wanted: Mask, features: Bytes) -> None:
-        _encode(descriptors, wanted, self, self.initial_state(), features)
+        _encode(descriptors, wanted, features, (*self, *self.initial_state()))
 
 
-@finite_kernel
-def _whole(value: float) -> np.int16:
+@finite_helper
+def _whole(value: Any) -> np.int16:
     return np.int16(np.rint(UNIT * min(max(value, -LARGEST_INPUT), LARGEST_INPUT)))
 
 
-@finite_kernel
+@finite_helper
 def _normalise(hidden: Floats, out: Activations) -> None:
     """To a root mean square of 1."""
     total = np.float32(0)
@@ -124,7 +133,7 @@ def _normalise(hidden: Floats, out: Activations) -> None:
         out[unit] = np.int32(np.rint(hidden[unit] * scale))
 
 
-@finite_kernel
+@finite_helper
 def _layer(
     weights: Weights, scales: Floats, bias: Floats, inputs: Activations, out: Floats
 ) -> None:
@@ -133,16 +142,30 @@ def _layer(
         out[unit] = bias[unit] + scales[unit] * out[unit]
 
 
-@finite_kernel
-def _step(descriptor: Floats, network: Network, state: State, features: Bytes) -> None:
-    stem, blocks, dilations, embedding, scales, bias = network
-    steps, last, rings, hidden, inputs, sums = state
+@finite_lean_kernel
+def _step(
+    descriptor: Floats,
+    features: Bytes,
+    stem: Weights,
+    blocks: Weights,
+    dilations: Ints,
+    embedding: Weights,
+    scales: Floats,
+    bias: Floats,
+    steps: NDArray[np.int64],
+    last: Floats,
+    rings: Activations,
+    hidden: Floats,
+    inputs: Activations,
+    sums: Floats,
+) -> None:
+    """After `features`, which may be empty, come a `Network` and a `State`."""
     step, size = steps[0], len(hidden)
     steps[0] += 1
     for channel in range(CHANNELS):
-        change = descriptor[channel] - last[channel] if step else 0.0
+        change = descriptor[channel] - last[channel] if step else np.float32(0)
         inputs[channel] = _whole(descriptor[channel])
-        inputs[CHANNELS + channel] = _whole(CHANGE_GAIN * change)
+        inputs[CHANNELS + channel] = _whole(np.float32(CHANGE_GAIN) * change)
         last[channel] = descriptor[channel]
     _layer(stem, scales, bias, inputs, hidden)
 
@@ -162,15 +185,13 @@ def _step(descriptor: Floats, network: Network, state: State, features: Bytes) -
 
     _normalise(hidden, inputs)
     _layer(embedding, scales[row:], bias[row:], inputs, sums)
-    for unit in range(len(embedding)):
+    for unit in range(len(features)):
         features[unit] = np.int32(min(max(sums[unit], np.float32(0)), np.float32(255)) + _HALF)
 
 
-@finite_kernel
-def _encode(
-    descriptors: Floats, wanted: Mask, network: Network, state: State, features: Bytes
-) -> None:
-    row, unwanted = 0, np.empty(features.shape[1], np.uint8)
+@finite_lean_kernel
+def _encode(descriptors: Floats, wanted: Mask, features: Bytes, rest: tuple[Any, ...]) -> None:
+    row = 0
     for index in range(len(descriptors)):
-        _step(descriptors[index], network, state, features[row] if wanted[index] else unwanted)
+        _step(descriptors[index], features[row, : features.shape[1] * wanted[index]], *rest)
         row += wanted[index]

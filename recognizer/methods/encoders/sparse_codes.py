@@ -6,13 +6,24 @@ Counts are whole numbers, so a window that adds the newest code and drops the ol
 """
 
 import math
-from typing import NamedTuple
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from recognizer.core.compiled import Bytes, Floats, Ints, Mask, finite_kernel
+from recognizer.core.compiled import (
+    Bytes,
+    Floats,
+    Ints,
+    Mask,
+    Records,
+    Step,
+    finite_helper,
+    finite_lean_kernel,
+)
 from recognizer.core.model import Arrays
+from recognizer.methods import simd
 from recognizer.methods.checks import checked
 from recognizer.methods.descriptor import CHANNELS, RATE
 from skeleton_drivers import InputError
@@ -31,16 +42,25 @@ FULL = 255
 """What one patch's code sums to, and the largest feature."""
 
 _NEAR = np.float32(0.2)  # an atom counts within this share of the way from the best to the mean
+_MOST_ATOMS = 512  # of a patch, whose similarities are one vector
 _MOST_LAG = 120  # a window's counts must fit 16 bits
 _ROOT_FULL = np.float32(math.sqrt(FULL))
 
 
+@cache
+def _patch_type(atoms: int) -> np.dtype[np.void]:
+    return np.dtype([("whitened", "f4", (WHITENED,)), ("atoms", "u1", (atoms,))])
+
+
 class State(NamedTuple):
-    """One person's past. `codes` is a ring; `steps` is (1,) and counts the poses seen."""
+    """One person's past. `codes` is a ring; `steps` is (1,) and counts the poses seen.
+
+    `patches` is scratch. Its type tells the compiler how many atoms a patch has.
+    """
 
     steps: NDArray[np.int64]
     history: Floats
-    scratch: Floats
+    patches: Records
     codes: Bytes
     counts: NDArray[np.int16]
 
@@ -67,6 +87,8 @@ class SparseCodes(NamedTuple):
     def restore(cls, arrays: Arrays) -> "SparseCodes":
         taps = checked(arrays, "taps", np.int32, (None,), (0, ONE))
         atoms = checked(arrays, "atoms", np.float32, (None, WHITENED, None))
+        if atoms.shape[2] > _MOST_ATOMS:
+            raise InputError(f"a patch has {atoms.shape[2]} atoms; the limit is {_MOST_ATOMS}")
         bounds = checked(arrays, "bounds", np.int32, (len(atoms) + 1,), (0, len(taps)))
         if (np.diff(bounds) <= 0).any() or (bounds % GROUP).any():
             raise InputError(f"the array 'bounds' must rise in multiples of {GROUP}")
@@ -93,124 +115,120 @@ class SparseCodes(NamedTuple):
         return int(self.edges[1]) / RATE
 
     def initial_state(self) -> State:
-        longest_patch = int(np.diff(self.bounds).max())
         return State(
             np.zeros(1, np.int64),
             np.ones(ONE + 1, np.float32),
-            np.zeros((3, max(longest_patch, self.atoms.shape[2], WHITENED)), np.float32),
+            np.zeros(len(self.atoms), _patch_type(self.atoms.shape[2])),
             np.zeros((self.edges[-1] + 1, self.code_length), np.uint8),
             np.zeros((len(self.edges) - 1, self.code_length), np.int16),
         )
 
-    def step(self, descriptor: Floats, state: State, features: Bytes) -> None:
-        _step(descriptor, self, state, features)
+    def bind(self, descriptor: Floats, state: State, features: Bytes) -> Step:
+        return partial(add_code, descriptor, features, *self, *state)
 
     def encode(self, descriptors: Floats, wanted: Mask, features: Bytes) -> None:
-        _encode(descriptors, wanted, self, self.initial_state(), features)
+        _encode(descriptors, wanted, features, (*self, *self.initial_state()))
 
 
-@finite_kernel
+@finite_helper
 def push_history(descriptor: Floats, first: bool, history: Floats) -> None:
     """Moves the history on by one pose. Before the first, the person held still."""
-    older, newer = history[ROW:ONE], history[: ONE - ROW]
-    for lag in range(LAGS - 2, -1, -1):
-        target, source = older[lag * ROW :], newer[lag * ROW :]
-        for index in range(ROW):
-            target[index] = source[index]
-    before = 0 if first else ROW
-    for channel in range(CHANNELS):
-        history[channel] = descriptor[channel]
-        history[CHANNELS + channel] = (history[channel] + history[before + channel]) / 2
-    if first:
-        for index in range(ONE - ROW):
-            older[index] = newer[index]
+    now = simd.load(descriptor, 0, CHANNELS)
+    before = now if first else simd.load(history, 0, CHANNELS)
+    for _ in range(LAGS if first else 1):
+        for at in range(ONE - ROW, 0, -ROW):
+            simd.store(history, at, simd.load(history, at - ROW, ROW))
+        simd.store(history, 0, now)
+        simd.store(history, CHANNELS, (now + before) * 0.5)
 
 
-@finite_kernel
-def _product(vector: Floats, matrix: Floats, out: Floats) -> None:
-    """`out = vector @ matrix`, for a multiple of `GROUP` rows. Both vectors may be longer."""
-    for column in range(matrix.shape[1]):
-        out[column] = 0
-    for group in range(len(matrix) // GROUP):
-        row = GROUP * group
-        a, b, c, d = vector[row], vector[row + 1], vector[row + 2], vector[row + 3]
-        for column in range(matrix.shape[1]):
-            out[column] += (a * matrix[row, column] + b * matrix[row + 1, column]) + (
-                c * matrix[row + 2, column] + d * matrix[row + 3, column]
-            )
+@finite_helper
+def _whiten(
+    history: Floats, taps: Ints, projection: Floats, first: int, last: int, out: Floats
+) -> None:
+    """Of the patch whose taps run from `first` up to `last`."""
+    a = b = c = d = simd.filled(0.0, WHITENED)
+    for tap in range(first, last, GROUP):
+        a += simd.load(projection, (tap, 0), WHITENED) * history[np.uint32(taps[np.uint32(tap)])]
+        b += (
+            simd.load(projection, (tap + 1, 0), WHITENED)
+            * history[np.uint32(taps[np.uint32(tap + 1)])]
+        )
+        c += (
+            simd.load(projection, (tap + 2, 0), WHITENED)
+            * history[np.uint32(taps[np.uint32(tap + 2)])]
+        )
+        d += (
+            simd.load(projection, (tap + 3, 0), WHITENED)
+            * history[np.uint32(taps[np.uint32(tap + 3)])]
+        )
+    simd.store(out, 0, (a + b) + (c + d))
 
 
-@finite_kernel
-def _soft_assign(similarity: Floats, code: Bytes) -> None:
+@finite_helper
+def _soft_assign(patches: Records, patch: int, atoms: Floats, code: Bytes) -> None:
     """Keeps the atoms nearest to the best, each by how much it clears the cut."""
-    best, total = similarity[0], np.float32(0)
-    for atom in range(len(code)):
-        best = best if best > similarity[atom] else similarity[atom]
-        total += similarity[atom]
-    cut = best - _NEAR * (best - total / np.float32(len(code)))
-    total = np.float32(1e-12)
-    for atom in range(len(code)):
-        similarity[atom] = similarity[atom] - cut if similarity[atom] > cut else np.float32(0)
-        total += similarity[atom]
-    scale = np.float32(FULL) / total
-    for atom in range(len(code)):
-        code[atom] = np.int32(similarity[atom] * scale + np.float32(0.5))
+    whitened, size = patches[patch].whitened, patches[patch].atoms
+    similarity = simd.filled(0.0, size)
+    for row in range(WHITENED):
+        if whitened[row]:  # a short patch fills only some rows
+            similarity += simd.load(atoms, (patch, row, 0), size) * whitened[row]
+    best, mean = simd.largest(similarity), simd.total(similarity) / np.float32(len(size))
+    kept = simd.positive(similarity - (best - _NEAR * (best - mean)))
+    scale = np.float32(FULL) / (simd.total(kept) + np.float32(1e-12))
+    simd.store(code, patch * len(size), kept * scale + 0.5)
 
 
-@finite_kernel
-def add_code(descriptor: Floats, encoder: SparseCodes, state: State) -> int:
-    """Encodes the next pose and slides the windows. Returns its code's row in `state.codes`."""
-    taps, bounds, projection, atoms, edges = encoder
-    steps, history, scratch, codes, counts = state
+@finite_lean_kernel
+def add_code(
+    descriptor: Floats,
+    features: Bytes,
+    taps: Ints,
+    bounds: Ints,
+    projection: Floats,
+    atoms: Floats,
+    edges: Ints,
+    steps: NDArray[np.int64],
+    history: Floats,
+    patches: Records,
+    codes: Bytes,
+    counts: NDArray[np.int16],
+) -> int:
+    """Encodes the next pose, slides the windows, and writes `features` unless that is empty.
+
+    The other arguments are a `SparseCodes` and a `State`. Returns the code's row in `codes`.
+    """
     step = steps[0]
     steps[0] += 1
     push_history(descriptor, step == 0, history)
     newest = step % len(codes)
-    values, whitened, similarity, code = scratch[0], scratch[1], scratch[2], codes[newest]
-    size = atoms.shape[2]
+    code = codes[newest]
     for patch in range(len(atoms)):
-        own = taps[bounds[patch] : bounds[patch + 1]]
-        for tap in range(len(own)):
-            values[tap] = history[np.uint32(own[tap])]
-        _product(values, projection[bounds[patch] : bounds[patch + 1]], whitened)
-        _product(whitened, atoms[patch], similarity)
-        _soft_assign(similarity, code[patch * size : (patch + 1) * size])
+        _whiten(
+            history, taps, projection, bounds[patch], bounds[patch + 1], patches[patch].whitened
+        )
+    for patch in range(len(atoms)):
+        _soft_assign(patches, patch, atoms, code)
 
     for window in range(len(counts)):
-        count = counts[window]
+        count, length = counts[window], edges[window + 1] - edges[window]
         if step == 0:
             for atom in range(len(count)):
-                count[atom] = code[atom] * (edges[window + 1] - edges[window])
+                count[atom] = code[atom] * length
         entering = codes[max(step - edges[window], 0) % len(codes)]
         leaving = codes[max(step - edges[window + 1], 0) % len(codes)]
         for atom in range(len(count)):
             count[atom] += np.int16(entering[atom]) - np.int16(leaving[atom])
+        out = features[window * len(count) : (window + 1) * len(count)]
+        scale = _ROOT_FULL / np.sqrt(np.float32(length))
+        for atom in range(len(out)):
+            out[atom] = np.int32(np.sqrt(np.float32(count[atom])) * scale)
     return int(newest)
 
 
-@finite_kernel
-def _histograms(encoder: SparseCodes, state: State, features: Bytes) -> None:
-    for window in range(len(state.counts)):
-        count = state.counts[window]
-        out = features[window * len(count) : (window + 1) * len(count)]
-        scale = _ROOT_FULL / np.sqrt(np.float32(encoder.edges[window + 1] - encoder.edges[window]))
-        for atom in range(len(count)):
-            out[atom] = np.int32(np.sqrt(np.float32(count[atom])) * scale)
-
-
-@finite_kernel
-def _step(descriptor: Floats, encoder: SparseCodes, state: State, features: Bytes) -> None:
-    add_code(descriptor, encoder, state)
-    _histograms(encoder, state, features)
-
-
-@finite_kernel
-def _encode(
-    descriptors: Floats, wanted: Mask, encoder: SparseCodes, state: State, features: Bytes
-) -> None:
+@finite_lean_kernel
+def _encode(descriptors: Floats, wanted: Mask, features: Bytes, rest: tuple[Any, ...]) -> None:
     row = 0
     for index in range(len(descriptors)):
-        add_code(descriptors[index], encoder, state)
-        if wanted[index]:
-            _histograms(encoder, state, features[row])
-            row += 1
+        add_code(descriptors[index], features[row, : features.shape[1] * wanted[index]], *rest)
+        row += wanted[index]

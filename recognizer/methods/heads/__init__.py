@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from recognizer.core.compiled import Bytes, Floats
+from recognizer.core.compiled import Bytes, Floats, Step
 from recognizer.core.model import Arrays, Outputs
 
 
@@ -14,8 +14,8 @@ class Head(Protocol):
     def initial_state(self) -> Any:
         """For a new person."""
 
-    def step(self, descriptor: Floats, features: Bytes, state: Any, outputs: Outputs) -> None:
-        """Takes one pose. `outputs` holds its last values, and the new ones of earlier heads."""
+    def bind(self, descriptor: Floats, features: Bytes, state: Any, outputs: Outputs) -> Step:
+        """One person's step. `outputs` holds its last values, and the new ones of earlier heads."""
 
     def stored(self) -> Arrays:
         """Its weights, under names that no other encoder or head uses."""

@@ -3,17 +3,17 @@
 They are those of all of a clip, of its thirds, and of each atom's strongest use.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recognizer.core.body import TORSO, mirror
-from recognizer.core.compiled import Floats, finite_kernel
+from recognizer.core.compiled import Bytes, Floats, finite_lean_kernel
 from recognizer.core.model import Arrays
 from recognizer.methods.checks import checked
 from recognizer.methods.descriptor import descriptors_of
-from recognizer.methods.encoders.sparse_codes import FULL, SparseCodes, State, add_code
+from recognizer.methods.encoders.sparse_codes import FULL, SparseCodes, add_code
 from recognizer.methods.heads.scores import softmax
 
 SHARPNESS = 8.0
@@ -29,12 +29,12 @@ _STILL = 1e-3
 _REACH = 3  # poses over which movement is measured
 
 
-@finite_kernel
+@finite_lean_kernel
 def _pool(
-    descriptors: Floats, weights: Floats, encoder: SparseCodes, state: State, out: Floats
+    descriptors: Floats, weights: Floats, codes: Bytes, rest: tuple[Any, ...], out: Floats
 ) -> None:
     for index in range(len(descriptors)):
-        code = state.codes[add_code(descriptors[index], encoder, state)]
+        code = codes[add_code(descriptors[index], codes[0, :0], *rest)]
         for part in range(len(weights)):
             weight, histogram = weights[part, index], out[part]
             for atom in range(len(code)):
@@ -58,7 +58,8 @@ def _weights(poses: Floats) -> Floats:
 
 def _histograms(encoder: SparseCodes, poses: Floats, weights: Floats) -> Floats:
     out = np.zeros((_PARTS + 2, encoder.code_length), np.float32)
-    _pool(descriptors_of(poses), weights, encoder, encoder.initial_state(), out)
+    state = encoder.initial_state()
+    _pool(descriptors_of(poses), weights, state.codes, (*encoder, *state), out)
     kinds = out[:1] ** _POWER, np.sqrt(out[1:-1]), np.sqrt(out[-1:])
     return np.concatenate([kind.ravel() / (np.linalg.norm(kind) + 1e-6) for kind in kinds])
 

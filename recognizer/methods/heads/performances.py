@@ -10,13 +10,22 @@ performance has had the shape of a template. That is what tells a circle from a 
 """
 
 import math
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from recognizer.core.compiled import Bytes, Floats, Records, finite_kernel
+from recognizer.core.compiled import (
+    Bytes,
+    Floats,
+    Records,
+    Step,
+    finite_helper,
+    finite_lean_kernel,
+)
 from recognizer.core.detector import FADED, FLOOR
 from recognizer.core.model import Arrays, Outputs
+from recognizer.methods import simd
 from recognizer.methods.descriptor import RATE
 from recognizer.methods.heads.templates import (
     HELD,
@@ -38,6 +47,7 @@ _TURNED, _SETS_OUT = 0.5, 0.25  # or it came this near, and then went out again 
 _SLIGHT = 0.3  # of a typical excursion: less is no repetition
 _LOOK_BACK = 32  # motions, among which a performance's first is sought
 _KEPT = 64
+_MOTION = 2 * HELD  # channels
 _AGEING = 0.01  # of a typical excursion, by which each older one is less likely to be it
 _STILL = 0.04  # a pose that has moved less since the last one that was kept is not kept
 _SURE = 0.5  # a score that is worth holding up, or that of a rival which ends the holding
@@ -48,8 +58,6 @@ _TELLING = 0.75  # of a performance, after which its progress is no further evid
 _DOUBT, _TRUST = -4.0, 1.0  # the least and most log-odds that a shape can earn
 _UNVERIFIED = 0.3  # so much of a score stays in any case, to mark when the performance began
 _HALF_MATCH = 2.0  # times the label's spread: the cost at which a match is one half
-
-_NOTHING = np.zeros(HELD, np.float32)
 
 _IDLE, _OUT, _BACK = range(3)  # phases
 
@@ -102,8 +110,8 @@ class PerformanceHead(NamedTuple):
             np.zeros(self.templates.paths.shape[:2], np.float32),
         )
 
-    def step(self, descriptor: Floats, features: Bytes, state: State, outputs: Outputs) -> None:
-        _step(descriptor, self.templates, *state, outputs.scores, outputs.progress)
+    def bind(self, descriptor: Floats, features: Bytes, state: State, outputs: Outputs) -> Step:
+        return partial(_step, descriptor, *state, outputs.scores, outputs.progress, *self.templates)
 
     def form(self, label: int, state: State) -> tuple[float | None, float | None]:
         """The match and the extent of the label's latest performance."""
@@ -116,20 +124,19 @@ class PerformanceHead(NamedTuple):
         return 1 / (1 + ratio**3), float(performance["peak"] / templates.reach[label])
 
 
-@finite_kernel
+@finite_helper
 def _measure(motion: Floats, label: int, templates: Templates, state: State) -> None:
     """Notes how far out a performance has gone, and how near it has come since."""
     performance = state.performances[label]
-    away = performance.away = excursion(motion, performance.start, templates.emphasis[label])
+    away = performance.away = excursion(motion, performance.start[:], templates.emphasis[label])
     if performance.phase == _OUT and away > performance.peak:
         performance.peak = performance.low = away
     if away <= performance.low:
         performance.low, performance.turned = away, state.person[0].kept - 1
-        for channel in range(HELD):
-            performance.turn[channel] = motion[channel]
+        simd.store(performance.turn, 0, simd.load(motion, 0, HELD))
 
 
-@finite_kernel
+@finite_helper
 def _follow(motion: Floats, label: int, templates: Templates, state: State) -> None:
     """Takes the next motion of a performance."""
     performance = state.performances[label]
@@ -140,7 +147,7 @@ def _follow(motion: Floats, label: int, templates: Templates, state: State) -> N
     _measure(motion, label, templates, state)
 
 
-@finite_kernel
+@finite_helper
 def _first_motion(label: int, templates: Templates, state: State) -> int:
     """Of the recent motions, the one that is most like the start of a template."""
     person, best, least = state.person[0], 0, 1e30
@@ -155,12 +162,11 @@ def _first_motion(label: int, templates: Templates, state: State) -> int:
     return best
 
 
-@finite_kernel
+@finite_helper
 def _begin(label: int, templates: Templates, state: State) -> None:
     person, performance = state.person[0], state.performances[label]
     first = _first_motion(label, templates, state)
-    for channel in range(HELD):
-        performance.start[channel] = person.ring[first % _KEPT, channel]
+    simd.store(performance.start, 0, simd.load(person.ring, (first % _KEPT, 0), HELD))
     performance.phase, performance.aligned, performance.patience = _OUT, 0, _PATIENCE
     performance.score = performance.peak = performance.low = performance.progress = 0
     performance.evidence = _DOUBT
@@ -168,31 +174,27 @@ def _begin(label: int, templates: Templates, state: State) -> None:
         _follow(person.ring[index % _KEPT], label, templates, state)
 
 
-@finite_kernel
+@finite_helper
 def _sets_out(label: int, templates: Templates, state: State) -> bool:
     """Whether somebody who has come back is on the way of one of the templates again."""
-    motion, performance = state.person[0].motion, state.performances[label]
-    emphasis = templates.emphasis[label]
+    motion, performance = state.person[0].motion[:], state.performances[label]
+    emphasis = simd.load(templates.emphasis, (label, 0), HELD)
     _measure(motion, label, templates, state)
     performance.earliest = performance.turned
     enough = _SETS_OUT * min(performance.peak, templates.reach[label])
+    gone = (simd.load(motion, 0, HELD) - simd.load(performance.turn, 0, HELD)) * emphasis
     for template in range(templates.bounds[label], templates.bounds[label + 1]):
-        middle = templates.paths[template, STEPS // 2]
-        along = length = 1e-9
-        for channel in range(HELD):
-            way = emphasis[channel] * middle[channel]
-            along += way * emphasis[channel] * (motion[channel] - performance.turn[channel])
-            length += way * way
-        if along > enough * math.sqrt(length):
+        way = simd.load(templates.paths, (template, STEPS // 2, 0), HELD) * emphasis
+        if 1e-9 + simd.total(way * gone) > enough * math.sqrt(1e-9 + simd.total(way * way)):
             return True
     return False
 
 
-@finite_kernel
+@finite_helper
 def _corrected(label: int, scores: Floats, templates: Templates, state: State) -> float:
     """The score of a label whose performance is under way. Ends the performance if it is over."""
     person, performance = state.person[0], state.performances[label]
-    score, reach, emphasis = scores[label], templates.reach[label], templates.emphasis[label]
+    score, reach = scores[label], templates.reach[label]
     performance.score = max(performance.score, score)
     away, peak, low = performance.away, performance.peak, performance.low
     returns = templates.returns[label] and peak > _SLIGHT * reach
@@ -203,24 +205,31 @@ def _corrected(label: int, scores: Floats, templates: Templates, state: State) -
         return 0.0
     if score >= FADED * performance.score:
         return float(score)
-    speed = excursion(person.motion[HELD:], _NOTHING, emphasis)
+    change = simd.load(person.motion, HELD, HELD) * simd.load(templates.emphasis, (label, 0), HELD)
+    speed = math.sqrt(simd.total(change * change))
     performance.patience -= min(_WAITING + speed / (_BRISK * reach), 1) / RATE
     waits = returns and away > _TURNED * peak and performance.patience > 0
-    if waits and performance.score >= _SURE > scores.max():
+    for other in range(len(scores)):
+        waits &= scores[other] < _SURE
+    if waits and performance.score >= _SURE:
         return float(1.1 * FADED * performance.score)
     performance.phase = _IDLE
     return float(score)
 
 
-@finite_kernel
+@finite_helper
 def _place(label: int, templates: Templates, state: State) -> None:
     """Finds how far the performance has come on its best template, and how like it it is."""
-    person, performance, first = state.person[0], state.performances[label], templates.bounds[label]
-    best, step = divmod(state.costs[first : templates.bounds[label + 1]].argmin(), STEPS)
+    person, performance, costs = state.person[0], state.performances[label], state.costs
+    best, step, least = 0, 0, np.float32(3e38)
+    for template in range(templates.bounds[label], templates.bounds[label + 1]):
+        for at in range(STEPS):
+            if costs[template, at] < least:
+                best, step, least = template, at, costs[template, at]
     performance.progress = max(performance.progress, step / (STEPS - 1))
     by_mismatch, by_progress, evidence = templates.verification[label]
     if by_mismatch and 2 < performance.aligned <= _KEPT:
-        path = templates.paths[first + best, : max(step, 2) + 1]
+        path = templates.paths[best, : max(step, 2) + 1]
         began = person.kept - performance.aligned
         evidence += by_mismatch * mismatch(person.ring, began, performance.aligned, path)
         evidence += by_progress * min(step / (STEPS - 1), _TELLING)
@@ -229,30 +238,29 @@ def _place(label: int, templates: Templates, state: State) -> None:
     performance.evidence = min(max(performance.evidence, evidence), _TRUST)
 
 
-@finite_kernel
+@finite_helper
 def _verified(score: float, evidence: float) -> float:
     odds = score * math.exp(evidence)
     return max(odds / (odds + 1 - score), min(score, _UNVERIFIED))
 
 
-@finite_kernel
+@finite_lean_kernel
 def _step(
     descriptor: Floats,
-    templates: Templates,
     people: Records,
     performances: Records,
     costs: Floats,
     scores: Floats,
     progress: Floats,
+    *arrays: Any,
 ) -> None:
-    state, person = State(people, performances, costs), people[0]
+    templates, state, person = Templates(*arrays), State(people, performances, costs), people[0]
     next_motion(descriptor, person.kept == 0, person.motion)
     last, moved = person.ring[(person.kept - 1) % _KEPT], person.kept == 0
     for channel in range(HELD):
         moved |= abs(person.motion[channel] - last[channel]) > _STILL
     if moved:
-        for channel in range(2 * HELD):
-            person.ring[person.kept % _KEPT, channel] = person.motion[channel]
+        simd.store(person.ring, (person.kept % _KEPT, 0), simd.load(person.motion, 0, _MOTION))
         person.kept += 1
 
     for label in range(len(scores)):
@@ -268,7 +276,7 @@ def _step(
         elif performance.phase != _OUT:
             _begin(label, templates, state)
         elif moved:
-            _follow(person.motion, label, templates, state)
+            _follow(person.motion[:], label, templates, state)
         if performance.phase == _OUT:
             _place(label, templates, state)
             scores[label] = _verified(scores[label], performance.evidence)

@@ -1,10 +1,16 @@
 """The head that scores each label: a softmax, smoothed over time."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from recognizer.core.compiled import Bytes, Floats, finite_kernel
+from recognizer.core.compiled import (
+    Bytes,
+    Floats,
+    Step,
+    finite_lean_kernel,
+)
 from recognizer.core.model import Arrays, Outputs
 from recognizer.methods.checks import checked
 from recognizer.methods.quantisation import Weights, product, quantised
@@ -59,11 +65,11 @@ class ScoreHead(NamedTuple):
         """Each class's probability at the last pose, and its moving average."""
         return np.zeros((2, len(self.bias)), np.float32)
 
-    def step(self, descriptor: Floats, features: Bytes, state: Floats, outputs: Outputs) -> None:
-        _score(features, *self, state, outputs.scores)
+    def bind(self, descriptor: Floats, features: Bytes, state: Floats, outputs: Outputs) -> Step:
+        return partial(_score, features, *self, state, outputs.scores)
 
 
-@finite_kernel
+@finite_lean_kernel
 def softmax(values: Floats) -> None:
     """Turns logits into probabilities, in place."""
     best = values[0]
@@ -77,7 +83,7 @@ def softmax(values: Floats) -> None:
         values[index] /= total
 
 
-@finite_kernel
+@finite_lean_kernel
 def _score(
     features: Bytes,
     weights: Weights,

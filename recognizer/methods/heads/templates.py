@@ -11,8 +11,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from recognizer.core.compiled import Floats, Ints, finite_kernel
+from recognizer.core.compiled import (
+    Floats,
+    Ints,
+    finite_helper,
+)
 from recognizer.core.model import Arrays
+from recognizer.methods import simd
 from recognizer.methods.checks import checked
 from recognizer.methods.descriptor import MOTION
 from skeleton_drivers import InputError
@@ -75,61 +80,61 @@ class Templates(NamedTuple):
         return {PREFIX + name: array for name, array in self._asdict().items()}
 
 
-@finite_kernel
+@finite_helper
 def next_motion(descriptor: Floats, first: bool, motion: Floats) -> None:
     """Moves `motion`, (2 * HELD,), on by one pose."""
-    for channel in range(HELD):
-        change = np.float32(0) if first else _SMOOTHING * (descriptor[channel] - motion[channel])
-        motion[channel] = descriptor[channel] if first else motion[channel] + change
-        motion[HELD + channel] = _CHANGE_GAIN * change
+    now = simd.load(descriptor, 0, HELD)
+    before = now if first else simd.load(motion, 0, HELD)
+    change = (now - before) * _SMOOTHING
+    simd.store(motion, 0, before + change)
+    simd.store(motion, HELD, change * _CHANGE_GAIN)
 
 
-@finite_kernel
+@finite_helper
 def excursion(motion: Floats, start: Floats, emphasis: Floats) -> float:
     """How far a pose is from another, in the channels that a label moves."""
-    total = np.float32(0)
-    for channel in range(HELD):
-        total += (emphasis[channel] * (motion[channel] - start[channel])) ** 2
-    return math.sqrt(total)
+    way = (simd.load(motion, 0, HELD) - simd.load(start, 0, HELD)) * simd.load(emphasis, 0, HELD)
+    return math.sqrt(simd.total(way * way))
 
 
-@finite_kernel
+@finite_helper
 def align(motion: Floats, start: Floats, path: Floats, first: bool, costs: Floats) -> None:
     """One more pose of dynamic time warping against a template's `path`.
 
     `costs`, (STEPS,), holds the least cost of the performance so far if it has come to each step.
     """
+    held, change = (
+        simd.load(motion, 0, HELD) - simd.load(start, 0, HELD),
+        simd.load(motion, HELD, HELD),
+    )
     diagonal = previous = np.float32(0)
     for step in range(STEPS):
-        total = np.float32(0)
-        for channel in range(HELD):
-            total += (motion[channel] - start[channel] - path[step, channel]) ** 2
-            total += (motion[HELD + channel] - path[step, HELD + channel]) ** 2
+        a, b = held - simd.load(path, (step, 0), HELD), change - simd.load(path, (step, HELD), HELD)
         stayed = costs[step]
         if not first:
             previous = min(stayed, diagonal, previous) if step else stayed
-        previous += np.float32(math.sqrt(total))
+        previous += np.float32(math.sqrt(simd.total(a * a + b * b)))
         costs[step], diagonal = previous, stayed
 
 
-@finite_kernel
+@finite_helper
 def mismatch(ring: Floats, first: int, count: int, path: Floats) -> float:
     """How unlike in shape `count` motions of a ring are to a `path`, whatever their place and size.
 
     It runs from 0 to 2, and is 1.41 for shapes that have nothing to do with each other.
     """
     products = own = other = np.float32(1e-9)
-    sums = np.zeros((2, 2 * HELD), np.float32)
+    own_sum = other_sum = simd.filled(0.0, HELD)
     for step in range(len(path)):
-        motion = ring[(first + round(step * (count - 1) / (len(path) - 1))) % len(ring)]
-        for channel in range(2 * HELD):
-            a, b = motion[channel], path[step, channel]
-            products, own, other = products + a * b, own + a * a, other + b * b
-            sums[0, channel] += a
-            sums[1, channel] += b
-    for channel in range(HELD):  # poses are centred, and their changes are not
-        a, b = sums[0, channel], sums[1, channel]
-        steps = np.float32(len(path))
-        products, own, other = products - a * b / steps, own - a * a / steps, other - b * b / steps
+        index = (first + round(step * (count - 1) / (len(path) - 1))) % len(ring)
+        for part in (HELD, 0):
+            a, b = simd.load(ring, (index, part), HELD), simd.load(path, (step, part), HELD)
+            products += simd.total(a * b)
+            own, other = own + simd.total(a * a), other + simd.total(b * b)
+        own_sum, other_sum = own_sum + a, other_sum + b  # poses are centred, and changes are not
+    steps = np.float32(len(path))
+    products -= simd.total(own_sum * other_sum) / steps
+    own -= simd.total(own_sum * own_sum) / steps
+    other -= simd.total(other_sum * other_sum) / steps
     correlation = products / math.sqrt(max(own * other, 1e-12))
     return math.sqrt(min(max(2 - 2 * correlation, 0), 4))

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from recognizer.core.compiled import Floats, Ints, Mask, finite_kernel
+from recognizer.core.compiled import Floats, Ints, Mask, aligned, finite_kernel
 from recognizer.methods import descriptor
 from recognizer.methods.encoders.sparse_codes import (
     GROUP,
@@ -65,8 +65,8 @@ def fit_codes(streams: TrainingStreams, atoms: int, rng: np.random.Generator) ->
     return SparseCodes(
         np.concatenate(taps),
         np.cumsum([0, *map(len, taps)], dtype=np.int32),
-        np.concatenate(projections),
-        np.ascontiguousarray(np.stack(dictionaries)),
+        aligned(np.concatenate(projections)),
+        aligned(np.stack(dictionaries)),
         np.array(DICTIONARY.window_edges, np.int32),
     )
 
