@@ -125,7 +125,7 @@ def test_a_websocket_catches_up_and_then_follows(serve, puppet):
 def test_the_live_view_shows_each_person_and_costs_nothing_unwatched(serve, puppet, monkeypatch):
     served, asked = serve(puppet), []
     people = Recognizer.people
-    monkeypatch.setattr(Recognizer, "people", lambda self: asked.append(1) or people(self))
+    monkeypatch.setattr(Recognizer, "people", lambda *given: asked.append(1) or people(*given))
     puppet.play(".l")
     until(lambda: served.source()["frames"] == 30)
     assert not asked
@@ -136,6 +136,17 @@ def test_the_live_view_shows_each_person_and_costs_nothing_unwatched(serve, pupp
     assert (view["model"], view["thresholds"]) == ("first", {"left": 0.5, "right": 0.5})
     assert person.keys() == {field.name for field in fields(Person)}
     assert (len(person["pose"]), person["pose"][0]) == (15, [0, 0.45, 2])
+
+
+def test_a_live_view_may_be_of_one_source(serve, puppet):
+    other = Puppet("other")
+    served = serve(puppet, other)
+    puppet.play("l")
+    other.play("r", places=(0, 1))
+    until(lambda: [served.source(index)["frames"] for index in (0, 1)] == [15, 15])
+    for query, count in ("", 3), ("?source=other", 2), ("?source=unknown", 0):
+        with connect(f"{served.ws}/live{query}", proxy=None) as client:
+            assert len(read(client)["people"]) == count
 
 
 def test_osc(serve, puppet, models):
