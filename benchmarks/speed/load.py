@@ -41,6 +41,7 @@ ACTIONS, DECISIONS = "action/", "label/"
 
 _LEAD_SECONDS = 1.0  # before a trial for the other processes to connect, and after for stragglers
 _ENCODING_SECONDS = 0.001  # for the sender to prepare one person
+_FEW = 6  # people
 _SPIN_SECONDS = 0.0003  # sleep overshoots by less than this
 
 
@@ -115,7 +116,7 @@ def _send(addresses: list[str], people: int, start: float, seconds: float) -> No
             frame = Frame(index / RATE, _performances()[0].layout, tuple(range(people)), joints)
             due = _due(start, number, len(addresses), frame.time)
             schedule.append((due, dealer, encode_frame(frame)))
-    spin = _SPIN_SECONDS if people == 1 else 0  # a crowd needs the cores
+    spin = _SPIN_SECONDS if len(addresses) * people <= _FEW else 0  # a crowd needs the cores
     for due, dealer, data in sorted(schedule, key=lambda entry: entry[0]):
         time.sleep(max(due - spin - perf_counter(), 0))
         while perf_counter() < due:
@@ -150,6 +151,18 @@ def _latencies(
             )
 
 
+def _receive(subscriber: zmq.Socket, end: float) -> list[tuple[float, dict[str, Any]]]:
+    """Each decoded message after its time, until `end` and a pause. The README's client."""
+    subscriber.rcvtimeo, received = 100, []
+    while True:
+        try:
+            message = msgpack.unpackb(subscriber.recv_multipart()[-1])
+            received.append((perf_counter(), message))
+        except zmq.Again:
+            if perf_counter() > end:
+                return received
+
+
 def run_trial(
     pool: ProcessPoolExecutor,
     daemon: Daemon,
@@ -168,11 +181,7 @@ def run_trial(
         other = meanwhile and pool.submit(meanwhile, daemon, start, start + seconds)
         dropped = daemon.metric("recognizer_dropped_frames_total")
         cpu = daemon.metric("process_cpu_seconds_total")
-        received = []
-        while (waiting := subscriber.poll(100)) or perf_counter() < start + seconds + _LEAD_SECONDS:
-            if waiting:
-                message = msgpack.unpackb(subscriber.recv_multipart()[1])
-                received.append((perf_counter(), message))
+        received = _receive(subscriber, start + seconds + _LEAD_SECONDS)
         sending.result()
     cpu = daemon.metric("process_cpu_seconds_total") - cpu
     dropped = daemon.metric("recognizer_dropped_frames_total") - dropped
@@ -201,16 +210,14 @@ def bare_relay(pool: ProcessPoolExecutor, seconds: float) -> list[float]:
     with zmq.Context() as context, context.socket(zmq.SUB) as subscriber:
         subscriber.subscribe("")
         subscriber.connect(publish)
-        start, count, latencies = perf_counter() + _LEAD_SECONDS, round(seconds * RATE), []
+        start, count = perf_counter() + _LEAD_SECONDS, round(seconds * RATE)
         jobs = (
             pool.submit(_pass_on, source, publish, count),
             pool.submit(_send, [source], 1, start, seconds),
         )
-        for _ in range(count):
-            moment = msgpack.unpackb(subscriber.recv())["time"]
-            latencies.append(perf_counter() - start - moment)
+        received = _receive(subscriber, start + seconds)
     wait(jobs)
-    return latencies
+    return [arrived - start - frame["time"] for arrived, frame in received]
 
 
 @contextmanager

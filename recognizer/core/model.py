@@ -44,6 +44,9 @@ class Stream(Protocol):
         are borrowed: their owners overwrite them at the next step.
         """
 
+    def skim(self, pose: Floats) -> None:
+        """Takes the next pose as cheaply as it can, and makes no decision. For an overload."""
+
     def form(self, label: int) -> tuple[float | None, float | None]:
         """The match and extent of the label's latest performance; asked once, when it ends.
 

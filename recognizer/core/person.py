@@ -102,6 +102,9 @@ class PersonState:
                 events.append(self._start(label, time, track))
         return True
 
+    def skim(self, pose: Floats) -> None:
+        self._stream.skim(pose)
+
     def close(self, time: float, track: Track, reason: Reason) -> list[Event]:
         """Ends whatever is under way."""
         return [self._end(label, time, track, reason) for label in list(self._open)]

@@ -89,8 +89,12 @@ class Recognizer:
         """The score at which each label fires, at the present sensitivity."""
         return dict(zip(self._model.labels, self._thresholds.tolist(), strict=True))
 
-    def push(self, frame: Frame) -> list[Event]:
+    def push(self, frame: Frame, hurried: bool = False) -> list[Event]:
         """Takes the next frame of `frame.source`. One that repeats the last time is ignored.
+
+        Args:
+            hurried: Frames have been left out to keep up. The poses that fill the gap are then
+                only skimmed, since a decision on each would cost as much as the frames did.
 
         Raises:
             InputError: If time runs backwards. Nothing changes, and later frames are taken.
@@ -131,7 +135,11 @@ class Recognizer:
                 events.append(BodyEnter(source.name, person.body, position_of(track), time))
             decided = False
             for index in range(count):
-                decided |= person.step(time, track.poses[index], track, self._thresholds, events)
+                pose = track.poses[index]
+                if hurried and index < count - 1:
+                    person.skim(pose)
+                else:
+                    decided |= person.step(time, pose, track, self._thresholds, events)
             if time >= body.posture.due and not vertical.in_doubt:
                 states = None if frame.states is None else frame.states[slot]
                 if posture := body.posture.see(

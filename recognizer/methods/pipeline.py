@@ -119,13 +119,19 @@ class _Stream:
     def step(self, pose: Floats) -> Outputs | None:
         self._describe(pose)
         for encode in self._encoders:
-            encode()
+            encode(False)
         self._seen += 1
         if self._seen < WARM_UP:
             return None
         for decide in self._heads:
             decide()
         return self._outputs
+
+    def skim(self, pose: Floats) -> None:
+        self._describe(pose)
+        for encode in self._encoders:
+            encode(True)
+        self._seen += 1
 
     def form(self, label: int) -> tuple[float | None, float | None]:
         if self._performances is None:

@@ -66,12 +66,12 @@ class Engine:
         finally:
             self._taps.remove(listener)
 
-    def push(self, frame: Frame) -> None:
+    def push(self, frame: Frame, hurried: bool = False) -> None:
         """Recognises and publishes. Raises `InputError` for a frame that is refused."""
         self._acquire(FOREVER)
         try:
             if not self._closed:
-                self.emit(self._recognizer.push(frame))
+                self.emit(self._recognizer.push(frame, hurried))
                 for listener in self._taps.copy():
                     listener(frame)
         finally:

@@ -105,7 +105,7 @@ class Supervisor:
             else:
                 self._threads.start(feed.source.name, feed.run)
         if polled:
-            self._threads.start("network", partial(poll, polled, self._draining))
+            self._threads.start("network", partial(poll, polled, self._engine, self._draining))
 
     def _shut_down(self) -> None:
         """On threads, since a driver may hang and a subscriber may never read."""

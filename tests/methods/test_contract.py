@@ -97,6 +97,16 @@ def test_frame_by_frame_equals_the_whole_window(model):
     assert last == pytest.approx(alone[-len(last) :], abs=1e-3)
 
 
+def test_skimming_every_other_pose_keeps_the_best_label(model):
+    stream, rows = model.method.stream(), []
+    for index, pose in enumerate(poses_of(model, "wave")):
+        if index % 2:
+            stream.skim(pose)
+        elif outputs := stream.step(pose):
+            rows.append(outputs.scores.copy())
+    assert model.labels[np.sum(rows, axis=0).argmax()] == "wave"
+
+
 def test_a_restored_model_is_the_same(model):
     data = model_to_bytes(model)
     restored, poses = model_from_bytes(data, "again"), poses_of(model, "kick")

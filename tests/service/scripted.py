@@ -29,6 +29,9 @@ class Hands:
         raised = pose[[*WRISTS.values()], 1] > pose[HEAD, 1]
         return Outputs(np.float32(RAISED_SCORE) * raised, np.float32([PROGRESS, PROGRESS]))
 
+    def skim(self, pose):
+        pass
+
     def form(self, label):
         return FORM
 

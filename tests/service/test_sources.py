@@ -124,8 +124,19 @@ def test_a_fault_whose_numbers_change_is_logged_once(serve, puppet, caplog):
 
 def test_sources_take_turns_in_a_backlog():
     frames = [*list(scripted.frames(".", "a"))[:3], *list(scripted.frames(".", "b"))[:2]]
-    order = [(newer, frame.source) for newer, frame in polling._oldest_first(frames)]
-    assert order == [(2, "a"), (1, "a"), (1, "b"), (0, "a"), (0, "b")]
+    order = [(round(30 * age), frame.source) for age, _, frame in polling.oldest_first(frames)]
+    assert [age for age, _ in order] == [2, 1, 1, 0, 0]
+    assert sorted(order) == [(0, "a"), (0, "b"), (1, "a"), (1, "b"), (2, "a")]
+
+
+@pytest.mark.parametrize(
+    ("rate", "apart", "step"), [(30, 1, 2), (30, 3, 6), (15, 1, 1), (60, 1, 4)]
+)
+def test_a_backlog_is_thinned_evenly_and_no_further_than_needed(rate, apart, step):
+    jitter = np.random.default_rng(0).uniform(-0.002, 0.002, 25)
+    frames = [Frame(at / rate + jitter[at], STANDARD, (), [], "a") for at in range(25)]
+    aged = polling.oldest_first(frames)
+    assert [frame for *ages, frame in aged if polling.is_kept(*ages, apart / 15)] == frames[::step]
 
 
 def test_who_is_followed(serve, puppet):

@@ -176,9 +176,11 @@ class Receiver:
 
     def poll(self, timeout: float) -> list[Frame]:
         """The frames that have come, waiting up to `timeout` seconds. It may return none sooner."""
-        ready, frames = self._wait(min([timeout, *self._due.values()])), list[Frame]()
-        waits = {source: source.receive(frames) for source in dict.fromkeys([*self._due, *ready])}
-        self._due = {source: wait for source, wait in waits.items() if wait < math.inf}
+        due, self._due, frames = self._due, {}, list[Frame]()
+        ready = self._wait(min(timeout, *due.values()) if due else timeout)
+        for source in dict.fromkeys([*due, *ready]) if due else ready:
+            if (wait := source.receive(frames)) < math.inf:
+                self._due[source] = wait
         return frames
 
     def close(self) -> None:

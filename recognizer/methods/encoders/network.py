@@ -6,6 +6,7 @@ that a pose costs a few microseconds. `scripts/everyday/network.py` holds the sa
 """
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -17,7 +18,6 @@ from recognizer.core.compiled import (
     Floats,
     Ints,
     Mask,
-    Step,
     finite_helper,
     finite_lean_kernel,
 )
@@ -110,11 +110,11 @@ class Network(NamedTuple):
             np.zeros(max(hidden, self.width), np.float32),
         )
 
-    def bind(self, descriptor: Floats, state: State, features: Bytes) -> Step:
+    def bind(self, descriptor: Floats, state: State, features: Bytes) -> Callable[[bool], object]:
         return partial(_step, descriptor, features, *self, *state)
 
     def encode(self, descriptors: Floats, wanted: Mask, features: Bytes) -> None:
-        _encode(descriptors, wanted, features, (*self, *self.initial_state()))
+        _encode(descriptors, wanted, features, (*self, *self.initial_state(), False))
 
 
 @finite_helper
@@ -158,6 +158,7 @@ def _step(
     hidden: Floats,
     inputs: Activations,
     sums: Floats,
+    skim: bool,
 ) -> None:
     """After `features`, which may be empty, come a `Network` and a `State`."""
     step, size = steps[0], len(hidden)
@@ -183,6 +184,8 @@ def _step(
             hidden[unit] += max(sums[unit], np.float32(0))
         row, first = row + size, first + length
 
+    if skim:
+        return
     _normalise(hidden, inputs)
     _layer(embedding, scales[row:], bias[row:], inputs, sums)
     for unit in range(len(features)):

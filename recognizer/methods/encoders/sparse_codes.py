@@ -6,6 +6,7 @@ Counts are whole numbers, so a window that adds the newest code and drops the ol
 """
 
 import math
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, NamedTuple
 
@@ -18,7 +19,6 @@ from recognizer.core.compiled import (
     Ints,
     Mask,
     Records,
-    Step,
     finite_helper,
     finite_lean_kernel,
 )
@@ -49,7 +49,7 @@ _ROOT_FULL = np.float32(math.sqrt(FULL))
 
 @cache
 def _patch_type(atoms: int) -> np.dtype[np.void]:
-    return np.dtype([("whitened", "f4", (WHITENED,)), ("atoms", "u1", (atoms,))])
+    return np.dtype([("whitened", "f4", (WHITENED,)), ("atoms", "u1", (0, atoms))])
 
 
 class State(NamedTuple):
@@ -123,11 +123,11 @@ class SparseCodes(NamedTuple):
             np.zeros((len(self.edges) - 1, self.code_length), np.int16),
         )
 
-    def bind(self, descriptor: Floats, state: State, features: Bytes) -> Step:
+    def bind(self, descriptor: Floats, state: State, features: Bytes) -> Callable[[bool], object]:
         return partial(add_code, descriptor, features, *self, *state)
 
     def encode(self, descriptors: Floats, wanted: Mask, features: Bytes) -> None:
-        _encode(descriptors, wanted, features, (*self, *self.initial_state()))
+        _encode(descriptors, wanted, features, (*self, *self.initial_state(), False))
 
 
 @finite_helper
@@ -173,10 +173,10 @@ def _soft_assign(patches: Records, patch: int, atoms: Floats, code: Bytes) -> No
     for row in range(WHITENED):
         if whitened[row]:  # a short patch fills only some rows
             similarity += simd.load(atoms, (patch, row, 0), size) * whitened[row]
-    best, mean = simd.largest(similarity), simd.total(similarity) / np.float32(len(size))
+    best, mean = simd.largest(similarity), simd.total(similarity) / np.float32(size.shape[1])
     kept = simd.positive(similarity - (best - _NEAR * (best - mean)))
     scale = np.float32(FULL) / (simd.total(kept) + np.float32(1e-12))
-    simd.store(code, patch * len(size), kept * scale + 0.5)
+    simd.store(code, patch * size.shape[1], kept * scale + 0.5)
 
 
 @finite_lean_kernel
@@ -193,22 +193,28 @@ def add_code(
     patches: Records,
     codes: Bytes,
     counts: NDArray[np.int16],
+    skim: bool,
 ) -> int:
     """Encodes the next pose, slides the windows, and writes `features` unless that is empty.
 
-    The other arguments are a `SparseCodes` and a `State`. Returns the code's row in `codes`.
+    Then come a `SparseCodes` and a `State`. To `skim` is to repeat the last pose's code.
+    Returns the code's row in `codes`.
     """
     step = steps[0]
     steps[0] += 1
     push_history(descriptor, step == 0, history)
     newest = step % len(codes)
     code = codes[newest]
-    for patch in range(len(atoms)):
-        _whiten(
-            history, taps, projection, bounds[patch], bounds[patch + 1], patches[patch].whitened
-        )
-    for patch in range(len(atoms)):
-        _soft_assign(patches, patch, atoms, code)
+    if skim and step:
+        last = codes[(step - 1) % len(codes)]
+        for atom in range(len(code)):
+            code[atom] = last[atom]
+    else:
+        for patch in range(len(atoms)):
+            first, end = bounds[patch], bounds[patch + 1]
+            _whiten(history, taps, projection, first, end, patches[patch].whitened)
+        for patch in range(len(atoms)):
+            _soft_assign(patches, patch, atoms, code)
 
     for window in range(len(counts)):
         count, length = counts[window], edges[window + 1] - edges[window]
@@ -221,7 +227,7 @@ def add_code(
             count[atom] += np.int16(entering[atom]) - np.int16(leaving[atom])
         out = features[window * len(count) : (window + 1) * len(count)]
         scale = _ROOT_FULL / np.sqrt(np.float32(length))
-        for atom in range(len(out)):
+        for atom in range(0 if skim else len(out)):
             out[atom] = np.int32(np.sqrt(np.float32(count[atom])) * scale)
     return int(newest)
 

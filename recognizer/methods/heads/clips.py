@@ -59,7 +59,7 @@ def _weights(poses: Floats) -> Floats:
 def _histograms(encoder: SparseCodes, poses: Floats, weights: Floats) -> Floats:
     out = np.zeros((_PARTS + 2, encoder.code_length), np.float32)
     state = encoder.initial_state()
-    _pool(descriptors_of(poses), weights, state.codes, (*encoder, *state), out)
+    _pool(descriptors_of(poses), weights, state.codes, (*encoder, *state, False), out)
     kinds = out[:1] ** _POWER, np.sqrt(out[1:-1]), np.sqrt(out[-1:])
     return np.concatenate([kind.ravel() / (np.linalg.norm(kind) + 1e-6) for kind in kinds])
 

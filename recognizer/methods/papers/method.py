@@ -34,10 +34,13 @@ class _Stream:
     def __init__(self, window: Window, live: Live) -> None:
         self._window, self._live = window, live
         self._outputs = Outputs.blank(len(live.least_movement))
+        self._due = False  # a decision; one that falls on a skimmed pose waits for the next step
 
     def step(self, pose: Floats) -> Outputs | None:
-        if not self._window.push(pose):
+        self.skim(pose)
+        if not self._due:
             return None
+        self._due = False
         scores = self._outputs.scores
         scores *= _RELEASE
         possible = self._window.movement >= self._live.least_movement
@@ -45,6 +48,9 @@ class _Stream:
             probabilities = self._live.classifier.probabilities(self._window.code)[:-1]
             np.maximum(scores, probabilities * possible, out=scores)
         return self._outputs
+
+    def skim(self, pose: Floats) -> None:
+        self._due |= self._window.push(pose)
 
     def form(self, label: int) -> tuple[float | None, float | None]:
         return None, None

@@ -86,12 +86,13 @@ class Feed:
             splicer.cut()
             self._closed.wait(backoff.fail())
 
-    def deliver(self, frame: Frame, arrived: float) -> None:
+    def deliver(self, frame: Frame, arrived: float, hurried: bool = False) -> None:
+        """`hurried` is as for `Recognizer.push`."""
         self.arrivals.append(arrived)
         if self.replay:
             self._note_place(frame, self.replay.position)
         try:
-            self._engine.push(frame)
+            self._engine.push(frame, hurried)
         except InputError as error:
             self.refused += 1
             self.refusal = str(error)
@@ -99,6 +100,11 @@ class Feed:
         self.latencies.append(perf_counter() - arrived)
         self.frames += 1
         self.refusal = self.fault = ""
+
+    def skip(self, arrived: float) -> None:
+        """Counts a frame that is left out to keep up. Its source is not silent."""
+        self.arrivals.append(arrived)
+        self.skipped += 1
 
     def close(self) -> None:
         self._closed.set()

@@ -1,44 +1,66 @@
-"""Serves every source that can be polled, such as network addresses, on one thread."""
+"""Serves every source that can be polled, such as network addresses, on one thread.
 
-from collections import Counter
+Each round takes all the frames that have come. A round that takes long leaves more for the next,
+so its length shows how far behind the daemon is. Past `CATCH_UP`, every source's frames are thinned
+alike: first to the model's rate, which loses no decision, and then to ever less.
+"""
+
+import math
 from collections.abc import Mapping
 from contextlib import closing
 from threading import Event
 from time import perf_counter
 
+from recognizer.service.engine import Engine
 from recognizer.service.inputs.feed import Feed
 from skeleton_drivers import Frame
 from skeleton_drivers.sensors.network import Receiver
 from skeleton_drivers.source import Pollable
 
-CATCH_UP = 0.2
-"""Seconds spent on a backlog of frames before all but each source's newest are dropped."""
+CATCH_UP = 0.25
+"""Seconds that a round may take before frames are left out."""
 
+_THINNER = 0.05  # for each so many seconds more, the frames kept are one more pose apart
+_JITTER = 0.005  # seconds by which a frame may be early
 _WAKE_SECONDS = 0.2
 
 
-def poll(feeds: Mapping[Pollable, Feed], stopping: Event) -> None:
+def poll(feeds: Mapping[Pollable, Feed], engine: Engine, stopping: Event) -> None:
     """Delivers each source's frames to its feed, until `stopping`."""
     by_name = {source.name: feed for source, feed in feeds.items()}
+    last_round = 0.0
     with closing(Receiver(feeds)) as receiver:
         while not stopping.is_set():
             frames = receiver.poll(_WAKE_SECONDS)
             arrived = perf_counter()
-            for newer, frame in _oldest_first(frames):
-                feed = by_name[frame.source]
-                if newer and perf_counter() - arrived > CATCH_UP:
-                    feed.skipped += 1
-                else:
-                    feed.deliver(frame, arrived)
+            if len(frames) == 1:
+                by_name[frames[0].source].deliver(frames[0], arrived)
+            else:
+                rate = engine.model.method.rate
+                for age, next_age, frame in oldest_first(frames):
+                    behind = max(last_round, perf_counter() - arrived)
+                    apart = math.ceil((behind - CATCH_UP) / _THINNER)
+                    if apart <= 0 or is_kept(age, next_age, apart / rate):
+                        by_name[frame.source].deliver(frame, arrived, hurried=apart > 1)
+                    else:
+                        by_name[frame.source].skip(arrived)
+            last_round = perf_counter() - arrived
 
 
-def _oldest_first(frames: list[Frame]) -> list[tuple[int, Frame]]:
-    """Each frame after the count of newer ones from its source, so that sources take turns."""
-    if len(frames) == 1:
-        return [(0, frames[0])]
-    newer = Counter(frame.source for frame in frames)
-    ranked = []
-    for frame in frames:
-        newer[frame.source] -= 1
-        ranked.append((newer[frame.source], frame))
-    return sorted(ranked, key=lambda entry: -entry[0])
+def oldest_first(frames: list[Frame]) -> list[tuple[float, float, Frame]]:
+    """Each frame after its age and that of its source's next frame, so that sources take turns.
+
+    An age is the seconds before the source's newest frame. After that one comes minus infinity.
+    """
+    later: dict[str, tuple[float, float]] = {}
+    aged = []
+    for frame in reversed(frames):
+        newest, next_age = later.get(frame.source) or (frame.time, -math.inf)
+        aged.append((newest - frame.time, next_age, frame))
+        later[frame.source] = newest, newest - frame.time
+    return sorted(aged, key=lambda entry: -entry[0])
+
+
+def is_kept(age: float, next_age: float, spacing: float) -> bool:
+    """Whether a frame is one of those that lie `spacing` seconds apart, back from the newest."""
+    return next_age + _JITTER < spacing * ((age + _JITTER) // spacing)
