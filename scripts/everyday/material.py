@@ -40,6 +40,7 @@ _WAITS = {
     **dict.fromkeys(["wave", "wave_both"], (0.1, 0.25)),
     "fall": (0.35, 0.6),
     "jump": (0.2, 0.4),
+    "bend": (0.15, 0.3),
 }
 _LYING = 1.4  # seconds after landing that are taught as the fall, since lying there is its proof
 _BACKGROUND_SHARE = 0.45  # of the windows

@@ -21,7 +21,7 @@ class Training:
     dilations: tuple[int, ...] = (1, 2, 4, 8, 16)
     features: int = 256
     channels: int = COURSE  # that it reads: those that do not depend on where the sensor stands
-    steps: int = 6000
+    steps: int = 10_000
     batch: int = 16
     window: int = 96  # poses
     context: int = 8  # at a window's start, which are not scored

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from scripts.everyday.material import Corpus
 
 # Each calibration fold leaves out these sets whole, and half of the people of the other two, which
-# hold the only real falls, swipes and near misses.
+# hold the only real falls, swipes and near misses. The halves go by eights, so that each has falls.
 _LEFT_OUT = ("kard", "uiprmd"), ("mhad", "precog", "cmu")
 _HALVED = "smartfall", "msrc12"
 
@@ -35,6 +35,6 @@ def folds(corpus: Corpus) -> Iterator[tuple[Corpus, Corpus]]:
         yield _divided(
             development(corpus),
             lambda name, person, fold=fold, names=names: (
-                name in names or (name in _HALVED and int(person) // 4 % 2 == fold)
+                name in names or (name in _HALVED and int(person) // 8 % 2 == fold)
             ),
         )
