@@ -40,6 +40,7 @@ LOOKALIKES = (
     "golf_swing",
 )
 QUIET = "still", "writing", "talking_on_couch", "relaxing", "cooking", "working"
+_TAGGED = 1.1  # seconds: from 0.6 before a tag to 0.5 after
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,14 +76,22 @@ def quarters(shown: Sequence[Example], development: bool) -> list[Fold]:
     return each_left_out(first) if development else [(first, third)]
 
 
+def _around_tags(stream: Example) -> Example:
+    """MSRC-12 tags one moment of a gesture. Its reader's spans are the window for a hit, which
+    holds much rest, so only the part around the tag is taught."""
+    spans = (replace(span, start=max(span.start, span.end - _TAGGED)) for span in stream.spans)
+    return replace(stream, spans=tuple(spans))
+
+
 def streams(development: bool) -> list[Trial]:
     shown = odd(examples("utkinect")) if development else examples("utkinect")
     pairs = [([first], [second]) for first, second in zip(shown[::2], shown[1::2], strict=True)]
+    msrc12 = quarters(examples("msrc12"), development)
     return [
         Trial("UTKinect, unseen people", strangers("utkinect", development)),
         Trial("PRECOG, unseen people", strangers("precog", development)),
         Trial("UTKinect, one take of each action", pairs),
-        Trial("MSRC-12, unseen people", quarters(examples("msrc12"), development)),
+        Trial("MSRC-12, unseen people", [([*map(_around_tags, a)], b) for a, b in msrc12]),
     ]
 
 

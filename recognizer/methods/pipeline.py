@@ -76,7 +76,7 @@ class Pipeline:
         return _Stream(self)
 
     def classify(self, poses: Floats) -> Floats:
-        return self.clips.probabilities(self.codes, poses)
+        return self.clips.probabilities(self.codes, self.network, poses)
 
     def stored(self) -> tuple[dict[str, Any], Arrays]:
         parts = [encoder.stored() for encoder in self.encoders]
@@ -149,6 +149,6 @@ def restore(name: str, label_count: int, settings: dict[str, Any], arrays: Array
         network,
         ScoreHead.restore(arrays, label_count, width),
         PerformanceHead(Templates.restore(arrays, label_count)) if aligned else None,
-        ClipClassifier.restore(arrays, label_count, codes),
+        ClipClassifier.restore(arrays, label_count, codes, network),
         Prototypes.restore(arrays, label_count, width),
     )

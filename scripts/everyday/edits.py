@@ -22,6 +22,7 @@ _BOUTS = {"wave": (0.9, 2.0), "wave_both": (1.5, 2.4), "clap": (0.8, 1.6)}  # se
 _LEAD = 0.8  # seconds either side of a performance
 _RAISING, _ARRIVING, _HOLD_SECONDS = 1.5, 0.7, (1.0, 3.0)  # seconds
 _ABOVE, _LEVEL, _SPREAD, _SWAY = 0.1, 0.12, 1.15, 0.008  # metres
+_OVERHEAD = 0.4  # metres from the head along the floor; an arm that slants more is reaching
 _STOOPS = "bend", "squat"
 _GARBLED_SHARE, _GARBLED_SECONDS, _GARBLE = 0.15, (0.3, 0.9), 0.25  # the last in metres
 _MOST_STROKES = 4
@@ -65,7 +66,8 @@ def _held_poses(wave: PoseSequence, span: Span, rng: np.random.Generator) -> Ite
     above = wrists[..., 1] - poses[:, HEAD, 1, None]
     level = np.abs(wrists[..., 1] - poses[:, NECK, 1, None]).max(axis=1) < _LEVEL
     apart = np.linalg.norm(wrists[:, 0] - wrists[:, 1], axis=1)
-    margins = {"raise_hand": above.max(axis=1) - _ABOVE}
+    overhead = np.linalg.norm((wrists - poses[:, HEAD, None])[..., ::2], axis=2) < _OVERHEAD
+    margins = {"raise_hand": (overhead * above).max(axis=1) - _ABOVE}
     if span.label == "wave_both":
         margins = {"hands_up": above.min(axis=1) - _ABOVE, "t_pose": level * apart - _SPREAD}
     for label, margin in margins.items():

@@ -29,7 +29,7 @@ from recognizer.training.methods.pipeline.templates import fit_templates
 from recognizer.training.mirroring import Mirror
 from recognizer.training.sequences import PoseSequence, sequences_of
 from recognizer.training.training_set import TrainingSet
-from scripts.everyday.labels import BOUTS, EXCLUSIVE, LABELS, NAME
+from scripts.everyday.labels import EXCLUSIVE, LABELS, NAME, REPEATED
 from scripts.everyday.material import Corpus, Material, material_of
 from scripts.everyday.network import Training, train_network
 
@@ -124,7 +124,7 @@ def fit(corpus: Corpus, seed: int) -> Model:
     )
     shown += _performances(sequences_of(chain(*corpus.values()), RATE), rng)
     templates = fit_templates([*shown, *map(Mirror(LABELS), shown)], LABELS, None, rng)
-    templates.returns[[LABELS.index(label) for label in BOUTS]] = False
-    clips = fit_clips(codes, TrainingSet([], LABELS, either_hand=True), shown, None, rng)
+    templates.returns[:] = [label in REPEATED for label in LABELS]
+    clips = fit_clips(codes, network, TrainingSet([], LABELS, either_hand=True), shown, None, rng)
     method = Pipeline(codes, network, scores, PerformanceHead(templates), clips, prototypes)
     return Model(NAME, LABELS, (0.5,) * len(LABELS), method, exclusive=EXCLUSIVE)

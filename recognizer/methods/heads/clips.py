@@ -1,6 +1,6 @@
-"""The classifier of whole cut clips, from histograms of their sparse codes.
+"""The classifier of whole cut clips, from their pooled sparse codes and network features.
 
-They are those of all of a clip, of its thirds, and of each atom's strongest use.
+Each is averaged over all of a clip and over its thirds, and its strongest use is taken.
 """
 
 from typing import Any, NamedTuple
@@ -13,6 +13,7 @@ from recognizer.core.compiled import Bytes, Floats, finite_lean_kernel
 from recognizer.core.model import Arrays
 from recognizer.methods.checks import checked
 from recognizer.methods.descriptor import descriptors_of
+from recognizer.methods.encoders.network import Network
 from recognizer.methods.encoders.sparse_codes import FULL, SparseCodes, add_code
 from recognizer.methods.heads.scores import softmax
 
@@ -20,11 +21,11 @@ SHARPNESS = 8.0
 """Turns the least-squares scores of a clip into logits."""
 
 _PARTS = 3
-HISTOGRAMS = 2 * (_PARTS + 2)
-"""How many times a code's length a clip's features are."""
+POOLS = _PARTS + 2
 
 _POWER = 0.3  # of the whole clip's histogram: that an atom occurs says more than how often
 _SYMMETRY = 1.4  # the weight of what a clip shares with its mirror image
+_NETWORK = 0.7  # the weight of its features, beside the codes'
 _STILL = 1e-3
 _REACH = 3  # poses over which movement is measured
 
@@ -56,21 +57,32 @@ def _weights(poses: Floats) -> Floats:
     return np.asarray(weights / (FULL * weights.sum(axis=1, keepdims=True)), np.float32)
 
 
-def _histograms(encoder: SparseCodes, poses: Floats, weights: Floats) -> Floats:
-    out = np.zeros((_PARTS + 2, encoder.code_length), np.float32)
-    state = encoder.initial_state()
-    _pool(descriptors_of(poses), weights, state.codes, (*encoder, *state, False), out)
-    kinds = out[:1] ** _POWER, np.sqrt(out[1:-1]), np.sqrt(out[-1:])
+def _scaled(pools: Floats) -> Floats:
+    kinds = pools[:1] ** _POWER, np.sqrt(pools[1:-1]), np.sqrt(pools[-1:])
     return np.concatenate([kind.ravel() / (np.linalg.norm(kind) + 1e-6) for kind in kinds])
 
 
-def clip_features(encoder: SparseCodes, poses: Floats) -> tuple[Floats, Floats]:
-    """Those of the clip and those of its mirror image, each (HISTOGRAMS * code length,).
+def _pooled(codes: SparseCodes, network: Network | None, poses: Floats, weights: Floats) -> Floats:
+    descriptors, pools = descriptors_of(poses), np.zeros((POOLS, codes.code_length), np.float32)
+    state = codes.initial_state()
+    _pool(descriptors, weights, state.codes, (*codes, *state, False), pools)
+    if network is None:
+        return _scaled(pools)
+    features = np.empty((len(poses), network.width), np.uint8)
+    network.encode(descriptors, np.ones(len(poses), bool), features)
+    own = np.vstack([weights @ features, features.max(axis=0)])
+    return np.concatenate([_scaled(pools), _NETWORK * _scaled(own)])
+
+
+def clip_features(
+    codes: SparseCodes, network: Network | None, poses: Floats
+) -> tuple[Floats, Floats]:
+    """Those of the clip and those of its mirror image.
 
     Half of them are the same for both, so the other hand is recognised unless it has its own label.
     """
     weights = _weights(poses)
-    own, other = (_histograms(encoder, side, weights) for side in (poses, mirror(poses)))
+    own, other = (_pooled(codes, network, side, weights) for side in (poses, mirror(poses)))
     shared = _SYMMETRY * (own + other)
     return np.concatenate([own, shared]), np.concatenate([other, shared])
 
@@ -86,8 +98,10 @@ class ClipClassifier(NamedTuple):
     prototypes: NDArray[np.float16]
 
     @classmethod
-    def restore(cls, arrays: Arrays, labels: int, encoder: SparseCodes) -> "ClipClassifier":
-        size = HISTOGRAMS * encoder.code_length
+    def restore(
+        cls, arrays: Arrays, labels: int, codes: SparseCodes, network: Network | None
+    ) -> "ClipClassifier":
+        size = 2 * POOLS * (codes.code_length + (network.width if network else 0))
         return cls(
             checked(arrays, "clip_weights", np.float32, (labels, size + 1)),
             checked(arrays, "clip_means", np.float16, (None, size)),
@@ -96,8 +110,8 @@ class ClipClassifier(NamedTuple):
     def stored(self) -> Arrays:
         return {"clip_weights": self.weights, "clip_means": self.prototypes}
 
-    def probabilities(self, encoder: SparseCodes, poses: Floats) -> Floats:
-        features = np.append(clip_features(encoder, poses)[0], np.float32(1))
+    def probabilities(self, codes: SparseCodes, network: Network | None, poses: Floats) -> Floats:
+        features = np.append(clip_features(codes, network, poses)[0], np.float32(1))
         values: Floats = SHARPNESS * (self.weights @ features)
         softmax(values)
         return values

@@ -1,4 +1,4 @@
-"""The classifier of whole clips: ridge regression on their histograms."""
+"""The classifier of whole clips: ridge regression on their pooled features."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -7,8 +7,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
+from recognizer.methods.encoders.network import Network
 from recognizer.methods.encoders.sparse_codes import SparseCodes
-from recognizer.methods.heads.clips import HISTOGRAMS, ClipClassifier, clip_features
+from recognizer.methods.heads.clips import POOLS, ClipClassifier, clip_features
 from recognizer.training.methods.pipeline.block_weights import block_weights
 from recognizer.training.methods.pipeline.dictionary import PATCHES_A_PART
 from recognizer.training.methods.pipeline.prototypes import means_of
@@ -20,7 +21,8 @@ from recognizer.training.training_set import TrainingSet
 
 
 def fit_clips(
-    encoder: SparseCodes,
+    codes: SparseCodes,
+    network: Network | None,
     training_set: TrainingSet,
     sequences: Sequence[PoseSequence],
     base: ClipClassifier | None,
@@ -30,7 +32,7 @@ def fit_clips(
     performances, numbers = training_set.performances(sequences)
     sides = 2 if training_set.either_hand else 1
     with ThreadPoolExecutor() as pool:
-        pairs = pool.map(partial(clip_features, encoder), performances)
+        pairs = pool.map(partial(clip_features, codes, network), performances)
         features = np.stack([side for pair in pairs for side in pair[:sides]])
     labels, mirror = training_set.all_labels, Mirror(training_set.all_labels)
     twins = np.array([labels.index(mirror.label(label)) for label in labels])
@@ -50,7 +52,7 @@ def fit_clips(
         means.insert(0, old)
     else:
         groups = _groups(training_set, sequences).repeat(sides)
-        factors = block_weights(features, numbers, groups, _blocks(encoder), rng)
+        factors = block_weights(features, numbers, groups, _blocks(codes, network), rng)
     weights = ridge(features * factors, wanted, CLIPS.ridge)
     weights[:, :-1] *= factors
     return ClipClassifier(before + weights, np.concatenate(means).astype(np.float16))
@@ -65,8 +67,9 @@ def _groups(training_set: TrainingSet, sequences: Sequence[PoseSequence]) -> NDA
     return groups if len(names) > 1 else np.arange(len(people))
 
 
-def _blocks(encoder: SparseCodes) -> NDArray[np.intp]:
+def _blocks(codes: SparseCodes, network: Network | None) -> NDArray[np.intp]:
     """A number for each clip feature, by its part of the body and whether it is symmetric."""
-    parts = np.arange(encoder.code_length) // (PATCHES_A_PART * encoder.atoms.shape[2])
-    own = np.tile(parts, HISTOGRAMS // 2)
-    return np.concatenate([own, own + parts[-1] + 1])
+    own = np.tile(np.arange(codes.code_length) // (PATCHES_A_PART * codes.atoms.shape[2]), POOLS)
+    if network:
+        own = np.append(own, np.full(POOLS * network.width, own[-1] + 1))
+    return np.concatenate([own, own + own[-1] + 1])

@@ -77,5 +77,5 @@ def _fit_pipeline(
     performances = PerformanceHead(fit_templates(sequences, labels, kept, rng))
 
     report("Learning whole clips", 0.85)
-    clips = fit_clips(codes, training_set, given, base.clips if base else None, rng)
+    clips = fit_clips(codes, network, training_set, given, base.clips if base else None, rng)
     return Pipeline(codes, network, scores, performances, clips, prototypes)

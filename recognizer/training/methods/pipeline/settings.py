@@ -14,7 +14,7 @@ class PipelineSettings(MethodSettings, frozen=True):
     effort: float = Field(1, ge=0.1, le=10, description="Scales how much is augmented.")
     passes: int = Field(3, ge=1, le=100, description="Passes over the augmented streams.")
     step: float = Field(0.35, gt=0, le=10, description="A smaller one regularises more.")
-    threshold: float = Field(0.6, ge=FLOOR, lt=1, description="The least that a label needs.")
+    threshold: float = Field(0.65, ge=FLOOR, lt=1, description="The least that a label needs.")
 
 
 @dataclass(frozen=True, slots=True)
