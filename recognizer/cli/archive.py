@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from recognizer.cli import options
+from recognizer.cli.compiling import compiling_ahead
 from recognizer.cli.destination import Kind, check_destination
 from recognizer.cli.files import with_hints
 from recognizer.cli.output import print_json, print_message, printable, progress_bar
@@ -90,7 +91,7 @@ def label(
     printed = (ActionStart, ActionEnd, PostureChange) if json else (ActionStart, ActionEnd)
     if as_csv:
         table.writerow(_COLUMNS)
-    with progress_bar(shown=not sys.stdout.isatty()) as progress:
+    with compiling_ahead(), progress_bar(shown=not sys.stdout.isatty()) as progress:
         for done, found in enumerate(labelled, 1):
             progress("Labelling", done / len(files))
             ends = [event for event in found.events if isinstance(event, ActionEnd)]

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from recognizer.cli.compiling import compiling_ahead
 from recognizer.cli.daemon_options import DaemonOptions, with_daemon_options
 from recognizer.cli.files import with_hints, with_video_hints
 from recognizer.cli.options import Json
@@ -178,13 +179,15 @@ def _run(
     printing: bool,
 ) -> None:
     from recognizer.cli.logs import logging_to_stderr
-    from recognizer.service.daemon import Daemon
-    from recognizer.service.supervisor import Supervisor
 
     settings = replace(settings, pose_model=hints.pose_model, field_of_view=hints.field_of_view)
     printer = _Printer(options.json, lambda: daemon.stop())
     with ExitStack() as stopping, logging_to_stderr(options.log_level, options.log_json):
-        daemon: Daemon = Daemon(sources, settings, [printer] if printing else [])
+        with compiling_ahead():  # before the imports, which it then overlaps
+            from recognizer.service.daemon import Daemon
+            from recognizer.service.supervisor import Supervisor
+
+            daemon: Daemon = Daemon(sources, settings, [printer] if printing else [])
         supervisor = Supervisor(daemon)
         sys.setswitchinterval(_SWITCH_SECONDS)
         gc.freeze()  # or a full collection would walk all that was imported, for tens of ms

@@ -77,6 +77,11 @@ def _cache_folder() -> Path | None:
 _CACHE = _cache_folder()
 
 
+def cache_is_empty() -> bool:
+    """Whether there is a cache, and nothing has been compiled into it yet."""
+    return _CACHE is not None and next(_CACHE.rglob("*.nbi"), None) is None
+
+
 def _compiled(function: _Function, **options: Any) -> _Function:
     defaults: dict[str, Any] = {
         "cache": bool(_CACHE),
