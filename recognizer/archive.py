@@ -49,7 +49,9 @@ class Workers:
                 stack.enter_context(joblib.parallel_config(n_jobs=self.jobs, max_nbytes=None))
             else:
                 self._connect(stack)
-                stack.enter_context(joblib.parallel_config("dask"))
+                stack.enter_context(
+                    joblib.parallel_config("dask", scatter=[work])
+                )  # it holds a model
             attempts = (joblib.delayed(_attempt)(work, item) for item in items)
             results = joblib.Parallel(return_as="generator")(attempts)
             for result in results:

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from recognizer.core import detector
 from recognizer.core.body import JOINTS, TORSO
 from recognizer.core.compiled import Doubles, Floats
@@ -35,9 +33,10 @@ def position_of(track: Track) -> Position:
 
 
 def _most_moved(movement: Doubles, at_least: float = 0.0) -> tuple[str, ...]:
-    level = max(_NOTABLE * movement.max(), at_least)
-    order = np.argsort(-movement, kind="stable")[:_MOST_JOINTS]
-    return tuple(JOINTS[joint] for joint in order if movement[joint] >= level)
+    moved = movement.tolist()
+    level = max(_NOTABLE * max(moved), at_least)
+    order = sorted(range(len(moved)), key=moved.__getitem__, reverse=True)[:_MOST_JOINTS]
+    return tuple(JOINTS[joint] for joint in order if moved[joint] >= level)
 
 
 def _rounded(share: float | None) -> float | None:
@@ -95,10 +94,10 @@ class PersonState:
             return False
         self._outputs = outputs
         if detector.detect(time, outputs.scores, thresholds, self._episodes):
-            phases = self._phases
-            for label in np.flatnonzero(phases == detector.ENDED).tolist():
+            phases = self._phases.tolist()
+            for label in (label for label, phase in enumerate(phases) if phase == detector.ENDED):
                 events.append(self._end(label, time, track, "finished"))
-            for label in np.flatnonzero(phases == detector.STARTED).tolist():
+            for label in (label for label, phase in enumerate(phases) if phase == detector.STARTED):
                 events.append(self._start(label, time, track))
         return True
 

@@ -41,6 +41,7 @@ class _Source:
     layout: Layout
     joint_map: Ints
     time: float = -1.0
+    misses_somebody: bool = False  # of its `bodies`, in its last frame
     bodies: dict[int, _Body] = field(default_factory=dict)
     single_person: SinglePerson = field(default_factory=SinglePerson)
     vertical: Vertical = field(default_factory=Vertical)
@@ -111,8 +112,11 @@ class Recognizer:
         source.time = time
         if frame.layout is not source.layout:
             source.layout, source.joint_map = frame.layout, self._joint_map_of(frame.layout)
-        for key in [key for key, body in source.bodies.items() if time - body.seen > LOST_AFTER]:
-            events += self._leave(source, key, "lost")
+        if source.misses_somebody:
+            for key in [
+                key for key, body in source.bodies.items() if time - body.seen > LOST_AFTER
+            ]:
+                events += self._leave(source, key, "lost")
 
         joints = frame.joints * NEGATE_X if self._following.mirror else frame.joints
         vertical = source.vertical
@@ -124,6 +128,7 @@ class Recognizer:
             joints = turned(joints, vertical.turn)
 
         moved = self._track(source, frame.ids, joints)
+        source.misses_somebody = len(moved) < len(source.bodies)
         if self._following.single_person:
             positions = {key: position_of(body.track) for key, body in source.bodies.items()}
             player = source.single_person.choose(positions)

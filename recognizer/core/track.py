@@ -1,6 +1,8 @@
 """Turns one person's frames, as irregular and patchy as they come, into whole poses at one rate."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -134,13 +136,13 @@ def _is_glitch(pose: Floats, before: Floats, elapsed: float) -> bool:
 
 @helper
 def _since(time: float, earlier: float) -> float:
-    """In whole microseconds, so that it is the same after weeks as in a given's first minute."""
+    """In whole microseconds, so that it is the same after weeks as in a run's first minute."""
     return float(np.rint((time - earlier) * _MICROSECONDS)) / _MICROSECONDS
 
 
 @lean_kernel
 def update(
-    time: float, joints: Floats, joint_map: Ints, rate: float, states: Records, poses: Floats
+    rate: float, states: Records, poses: Floats, time: float, joints: Floats, joint_map: Ints
 ) -> int:
     """`Track.update`, for kernels. `states` is the track's `state`."""
     state = states[0]
@@ -187,26 +189,26 @@ class Track:
     """One person between two long gaps.
 
     Attributes:
-        poses: (n, 15, 3); `update` says how many of them it has just written.
+        update: Takes a time, a body's joints and their `standard_sources`. Returns how many
+            poses it has written, or `UNUSABLE`.
+        poses: (n, 15, 3).
         pose: (15, 3) as last seen.
         recent_movement: (15,) each joint's squared speed, summed over the last half second or so.
         total_movement: (15,) the same, summed since the track began.
     """
 
-    __slots__ = ("_rate", "pose", "poses", "recent_movement", "state", "total_movement")
+    __slots__ = ("pose", "poses", "recent_movement", "state", "total_movement", "update")
 
     def __init__(self, rate: float) -> None:
-        self._rate = float(rate)
         self.state = np.zeros(1, _STATE)
         self.state["time"], self.state["before"] = np.nan, AT_REST
         self.pose: Floats = self.state["before"][0]
         self.recent_movement: Doubles = self.state["recent_movement"][0]
         self.total_movement: Doubles = self.state["total_movement"][0]
         self.poses = np.empty((math.ceil((LOST_AFTER + _GLITCH) * rate) + 2, JOINT_COUNT, 3), "f4")
-
-    def update(self, time: float, joints: Floats, joint_map: Ints) -> int:
-        """Takes a body's `joints` and their `standard_sources`; counts new poses, or `UNUSABLE`."""
-        return update(time, joints, joint_map, self._rate, self.state, self.poses)
+        self.update: Callable[[float, Floats, Ints], int] = partial(
+            update, float(rate), self.state, self.poses
+        )
 
     @property
     def start(self) -> float:

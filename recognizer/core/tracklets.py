@@ -44,7 +44,7 @@ def _track_rows(
     for used, row in enumerate(rows):
         if times[row] - seen > LOST_AFTER:
             return used, made
-        count = update(times[row], joints[row], joint_map, rate, state, poses[made:])
+        count = update(rate, state, poses[made:], times[row], joints[row], joint_map)
         if count != UNUSABLE:
             made, seen = made + count, times[row]
     return len(rows), made

@@ -3,12 +3,12 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from recognizer.core.compiled import Floats, aligned, finite_helper
+from recognizer.core.compiled import Bytes, Floats, aligned, finite_helper
 from recognizer.methods import simd
 
 Weights = NDArray[np.int8]
 
-_BLOCK = 32
+_RUN, _BLOCK = 256, 32  # columns at a time, in a long row and in a short one
 _SUMS = _BLOCK // 2
 
 
@@ -19,7 +19,18 @@ def quantised(weights: Floats) -> tuple[Weights, Floats]:
 
 
 @finite_helper
-def product(weights: Weights, values: NDArray[np.integer], out: Floats) -> None:
+def dot(weights: Weights, values: Bytes) -> int:
+    """Of two long vectors. Some processors multiply and add four pairs of bytes at once."""
+    total, whole = 0, len(weights) - len(weights) % _RUN
+    for first in range(0, whole, _RUN):
+        total += simd.total(simd.load(values, first, _RUN) * simd.load(weights, first, _RUN))
+    for column in range(np.uint64(whole), np.uint64(len(weights))):
+        total += int(weights[column]) * int(values[column])
+    return total
+
+
+@finite_helper
+def product(weights: Weights, values: NDArray[np.int16], out: Floats) -> None:
     """`out = weights @ values`. Both vectors may be longer, and each sum must fit 32 bits."""
     rows, columns = weights.shape
     blocks = columns // _BLOCK

@@ -86,7 +86,7 @@ def test_csv_has_a_row_for_each_action(run):
 def test_text_stays_text_in_a_spreadsheet_and_in_a_narrow_encoding(everyday, studio, tmp_path):
     names = {"wave": '=SUM(1,"2")', "kick": "蹴り"}
     labels = tuple(names.get(label, label) for label in everyday.labels)
-    save_model(replace(everyday, labels=labels), tmp_path / "m.safetensors")
+    save_model(replace(everyday, labels=labels, exclusive=()), tmp_path / "m.safetensors")
     shutil.copy(studio / "ada.csv", tmp_path / "@a,b.csv")
     words = "label", "@a,b.csv", "--csv", "--model=m"
     told = process(*words, folder=tmp_path, PYTHONIOENCODING="cp1252")  # as a pipe on Windows

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from itertools import takewhile
+from pathlib import Path
 
 import pytest
 
@@ -37,6 +38,18 @@ def test_recognition_imports_nothing_that_training_needs(command, studio, tmp_pa
     modules = imported(COMMAND, command, "ada.csv", *more, folder=studio)
     assert "numba" in modules
     assert not modules & TRAINING
+
+
+def test_the_second_process_compiles_just_what_a_run_asks_for(tmp_path, monkeypatch):
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    imported("from recognizer.cli.compiling import compile_the_later_half as go; go()")
+    ahead = {path.name for path in tmp_path.rglob("*.nbc")}
+    assert {"detector", "performances", "posture", "scores"} == {n.split(".")[0] for n in ahead}
+    modules = imported(COMMAND, "label", Path(__file__).parents[1] / "fixtures" / "visit-v1.skel")
+    compiled = {path.name for path in tmp_path.rglob("*.nbc")}
+    assert compiled > ahead
+    assert not [name for name in compiled if name.endswith(".2.nbc")]  # for other types
+    assert "scipy.linalg" not in modules
 
 
 def test_the_demo_gives_three_right_labels_in_its_first_20_seconds(everyday):

@@ -26,7 +26,7 @@ def test_only_people_in_the_zone_are_told_of():
     people = {1: ("l", 0, 2), 2: ("r", 1.5, 2), 3: ("r", 0, 4), 4: ("r", -1.5, 2), 5: ("r", 0, 1)}
     told = events(model(), room(people), following=Following(Zone(-1, 1, 1.5, 3)))
     assert [(event.label, event.position) for event in told] == [
-        (label, (0, 0, 2)) for label in (None, "left", "left", None)
+        (label, (0, 0, 2)) for label in (None, "left", "standing", "left", None)
     ]
 
 

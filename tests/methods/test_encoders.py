@@ -3,13 +3,13 @@
 import numba
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from recognizer.methods.descriptor import RATE, descriptors_of
 from recognizer.methods.encoders import encode_all
 from recognizer.methods.encoders.sparse_codes import FULL, LAGS
-from recognizer.methods.quantisation import product
+from recognizer.methods.quantisation import dot, product
 from recognizer.training.sequences import sequences_of
 from skeleton_drivers.simulator import perform
 
@@ -62,15 +62,16 @@ def test_a_code_shares_a_patch_among_its_nearest_atoms(everyday, poses, atoms):
 
 
 @numba.njit
-def multiply(weights, values, out):
-    product(weights, values, out)
+def multiply(weights, words, bytes_, out):
+    product(weights, words, out)
+    return [dot(weights[row], bytes_) for row in range(len(weights))]
 
 
-@settings(deadline=None)
-@given(st.integers(1, 9), st.integers(1, 200), st.sampled_from([np.uint8, np.int16]))
-def test_the_product_of_bytes_is_exact(rows, columns, kind):
+@given(st.integers(1, 9), st.integers(1, 800))
+def test_products_of_bytes_are_exact(rows, columns):
     rng, out = np.random.default_rng(columns), np.zeros(rows, np.float32)
     weights = rng.integers(-128, 128, (rows, columns), np.int8)
-    values = rng.integers(np.iinfo(kind).min, np.iinfo(kind).max, columns + 3, kind)
-    multiply(weights, values, out)
-    assert np.array_equal(out, np.float32(weights @ values[:columns].astype(int)))
+    words = rng.integers(-(2**14), 2**14, columns + 3, np.int16)
+    bytes_ = rng.integers(0, 256, columns + 3, np.uint8)
+    assert multiply(weights, words, bytes_, out) == [*weights @ bytes_[:columns].astype(int)]
+    assert np.array_equal(out, np.float32(weights @ words[:columns].astype(int)))

@@ -256,9 +256,9 @@ def _step(
 ) -> None:
     templates, state, person = Templates(*arrays), State(people, performances, costs), people[0]
     next_motion(descriptor, person.kept == 0, person.motion)
-    last, moved = person.ring[(person.kept - 1) % _KEPT], person.kept == 0
-    for channel in range(HELD):
-        moved |= abs(person.motion[channel] - last[channel]) > _STILL
+    last = simd.load(person.ring, ((person.kept - 1) % _KEPT, 0), HELD)
+    change = simd.load(person.motion, 0, HELD) - last
+    moved = person.kept == 0 or simd.largest(change * change) > _STILL**2
     if moved:
         simd.store(person.ring, (person.kept % _KEPT, 0), simd.load(person.motion, 0, _MOTION))
         person.kept += 1

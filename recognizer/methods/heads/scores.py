@@ -13,7 +13,7 @@ from recognizer.core.compiled import (
 )
 from recognizer.core.model import Arrays, Outputs
 from recognizer.methods.checks import checked
-from recognizer.methods.quantisation import Weights, product, quantised
+from recognizer.methods.quantisation import Weights, dot, quantised
 from skeleton_drivers import InputError
 
 _MOST_FEATURES = 2**16  # a label's sum must fit 32 bits
@@ -94,9 +94,10 @@ def _score(
     scores: Floats,
 ) -> None:
     probabilities, averages = state[0], state[1]
-    product(weights, features, probabilities)
     for label in range(len(bias)):
-        probabilities[label] = bias[label] + scales[label] * probabilities[label]
+        probabilities[label] = bias[label] + scales[label] * np.float32(
+            dot(weights[label], features)
+        )
     softmax(probabilities)
     for label in range(len(scores)):
         averages[label] += smoothing[label] * (probabilities[label] - averages[label])
