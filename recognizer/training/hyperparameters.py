@@ -102,6 +102,10 @@ class HardNegatives:
     key_seconds: Range = (0.25, 0.7)
     raise_seconds: Range = (0.4, 0.9)
     rest_seconds: float = 0.2
+    # Reversals: real gestures, backwards
+    least_roundness: float = 0.3  # of a wrist's path, where a circle has 1
+    least_area: float = 0.04  # m², that it goes round
+    most_sinking: float = 0.15  # metres, of the neck
     # Corruptions: real gestures whose arms go astray once they are raised
     steady_stance: float = 0.15  # the most that the trunk and thighs of an arm gesture turn
     moving_arm: float = 0.25  # and the least that an arm does
@@ -127,6 +131,7 @@ class Mixture:
     drifts: float = 0.15
     random_gestures: float = 0.3
     corruptions: float = 0.4  # for a single label; several serve as each other's negatives
+    reversals: float = 0.25
     # Oversampling
     least_share: float = 0.1  # a single label's poses for each of background
     most_oversampled: int = 60  # further copies of a rare label's performances

@@ -3,7 +3,8 @@
 Once a label's score rises, the head looks back for the pose in which the performance began, and
 aligns all that follows to the label's templates. Where a label's performances come back to that
 pose, the head corrects its score: it is held up while the person waits on the way, and is zero
-from the return until the next repetition sets out. So each repetition is one event.
+from the return until the next repetition sets out. So each repetition is one event. One that
+follows at once needs less evidence than the first, since form fades in the course of a set.
 
 A label that was taught from few takes is also verified: its score is lowered until enough of the
 performance has had the shape of a template. That is what tells a circle from a triangle.
@@ -43,8 +44,14 @@ RETURNED = 0.25
 LAST_STEPS = 6
 """A performance is over before it has quite come to rest, so it may end at any of these."""
 
+_SLOW = 0.01  # and has stopped: it nears by less than this with each pose
 _TURNED, _SETS_OUT = 0.5, 0.25  # or it came this near, and then went out again by this much
 _SLIGHT = 0.3  # of a typical excursion: less is no repetition
+_FAR, _PAST = (
+    0.35,
+    0.95,
+)  # one that went so far, and has sunk to this of its peak, is on its way back
+_SWING = 0.42  # of a performance, for each way; the rest is its stillness at either end
 _LOOK_BACK = 32  # motions, among which a performance's first is sought
 _KEPT = 64
 _MOTION = 2 * HELD  # channels
@@ -56,7 +63,13 @@ _WAITING = 0.1  # and waiting counts this much
 _BRISK = 0.25  # of a typical excursion in three poses, from which movement counts in full
 _TELLING = 0.75  # of a performance, after which its progress is no further evidence
 _DOUBT, _TRUST = -4.0, 1.0  # the least and most log-odds that a shape can earn
+_COUNTED, _AGAIN = (
+    0.7,
+    1.5,
+)  # after a repetition with such a score, the next has these log-odds more
 _UNVERIFIED = 0.3  # so much of a score stays in any case, to mark when the performance began
+_FURTHEST = 2 / 3  # of a match is the pose at the far end, where bad form shows most
+_STANCE = 0.65  # how far that is judged as it is, rather than from the person's own first pose
 _HALF_MATCH = 2.0  # times the label's spread: the cost at which a match is one half
 
 _IDLE, _OUT, _BACK = range(3)  # phases
@@ -75,12 +88,16 @@ _PERFORMANCE = np.dtype(
         ("aligned", "i8"),  # motions of this one
         ("score", "f8"),  # its highest
         ("away", "f8"),  # its excursion now
+        ("nearing", "f8"),  # by how much that has fallen since the last decision
         ("peak", "f8"),  # its greatest
         ("low", "f8"),  # and its least since then
         ("patience", "f8"),
         ("progress", "f8"),
         ("evidence", "f8"),  # the most log-odds that its shape has earned
+        ("prior", "f8"),  # log-odds that it has from the one before
+        ("counted", "?"),  # whether it came back with a score that had been high
         ("start", "f4", (HELD,)),  # its first pose
+        ("furthest", "f4", (HELD,)),  # the pose at `peak`
         ("turn", "f4", (HELD,)),  # the pose at `low`
         ("turned", "i8"),  # and that pose's place among the motions
     ]
@@ -116,10 +133,15 @@ class PerformanceHead(NamedTuple):
     def form(self, label: int, state: State) -> tuple[float | None, float | None]:
         """The match and the extent of the label's latest performance."""
         templates, performance = self.templates, state.performances[label]
-        costs = state.costs[templates.bounds[label] : templates.bounds[label + 1], -LAST_STEPS:]
-        if not costs.size:
+        own = slice(*templates.bounds[label : label + 2])
+        if own.start == own.stop:
             return None, None
-        cost = float(costs.min()) / max(int(performance["aligned"]), STEPS)
+        costs = state.costs[own, -LAST_STEPS:].min(axis=1) / max(int(performance["aligned"]), STEPS)
+        paths = templates.paths[own, :, :HELD]
+        steps = np.square(paths * templates.emphasis[label]).sum(axis=2).argmax(axis=1)
+        furthest = paths[np.arange(len(paths)), steps] + _STANCE * templates.starts[own]
+        gaps = furthest - (performance["furthest"] - (1 - _STANCE) * performance["start"])
+        cost = float(((1 - _FURTHEST) * costs + _FURTHEST * np.linalg.norm(gaps, axis=1)).min())
         ratio = cost / (_HALF_MATCH * float(templates.spread[label]))
         return 1 / (1 + ratio**3), float(performance["peak"] / templates.reach[label])
 
@@ -128,9 +150,11 @@ class PerformanceHead(NamedTuple):
 def _measure(motion: Floats, label: int, templates: Templates, state: State) -> None:
     """Notes how far out a performance has gone, and how near it has come since."""
     performance = state.performances[label]
-    away = performance.away = excursion(motion, performance.start[:], templates.emphasis[label])
+    away = excursion(motion, performance.start[:], templates.emphasis[label])
+    performance.away, performance.nearing = away, performance.away - away
     if performance.phase == _OUT and away > performance.peak:
         performance.peak = performance.low = away
+        simd.store(performance.furthest, 0, simd.load(motion, 0, HELD))
     if away <= performance.low:
         performance.low, performance.turned = away, state.person[0].kept - 1
         simd.store(performance.turn, 0, simd.load(motion, 0, HELD))
@@ -168,6 +192,8 @@ def _begin(label: int, templates: Templates, state: State) -> None:
     first = _first_motion(label, templates, state)
     simd.store(performance.start, 0, simd.load(person.ring, (first % _KEPT, 0), HELD))
     performance.phase, performance.aligned, performance.patience = _OUT, 0, _PATIENCE
+    in_a_set = performance.counted and person.kept - performance.turned < _LOOK_BACK
+    performance.prior, performance.counted = _AGAIN if in_a_set else 0, False
     performance.score = performance.peak = performance.low = performance.progress = 0
     performance.evidence = _DOUBT
     for index in range(first, person.kept):
@@ -198,10 +224,11 @@ def _corrected(label: int, scores: Floats, templates: Templates, state: State) -
     performance.score = max(performance.score, score)
     away, peak, low = performance.away, performance.peak, performance.low
     returns = templates.returns[label] and peak > _SLIGHT * reach
-    if returns and (
-        away < RETURNED * peak or (low < _TURNED * peak and away > low + _SETS_OUT * peak)
-    ):
+    settled = away < RETURNED * peak and performance.nearing < _SLOW * peak
+    performance.nearing = 0
+    if returns and (settled or (low < _TURNED * peak and away > low + _SETS_OUT * peak)):
         performance.phase, performance.earliest = _BACK, performance.turned
+        performance.counted = performance.score >= _COUNTED
         return 0.0
     if score >= FADED * performance.score:
         return float(score)
@@ -218,6 +245,14 @@ def _corrected(label: int, scores: Floats, templates: Templates, state: State) -
 
 
 @finite_helper
+def _swung(away: float, peak: float, reach: float) -> float:
+    """The progress of an even swing out and back. Alignment lags for a style unlike the takes."""
+    if peak > _FAR * reach and away < _PAST * peak:
+        return 0.5 + _SWING * math.acos(2 * away / peak - 1) / math.pi
+    return 0.5 - _SWING * math.acos(2 * min(away / reach, 1) - 1) / math.pi
+
+
+@finite_helper
 def _place(label: int, templates: Templates, state: State) -> None:
     """Finds how far the performance has come on its best template, and how like it it is."""
     person, performance, costs = state.person[0], state.performances[label], state.costs
@@ -227,6 +262,9 @@ def _place(label: int, templates: Templates, state: State) -> None:
             if costs[template, at] < least:
                 best, step, least = template, at, costs[template, at]
     performance.progress = max(performance.progress, step / (STEPS - 1))
+    if templates.returns[label]:
+        swung = _swung(performance.away, performance.peak, templates.reach[label])
+        performance.progress = max(performance.progress, swung)
     by_mismatch, by_progress, evidence = templates.verification[label]
     if by_mismatch and 2 < performance.aligned <= _KEPT:
         path = templates.paths[best, : max(step, 2) + 1]
@@ -279,6 +317,6 @@ def _step(
             _follow(person.motion[:], label, templates, state)
         if performance.phase == _OUT:
             _place(label, templates, state)
-            scores[label] = _verified(scores[label], performance.evidence)
+            scores[label] = _verified(scores[label], performance.evidence + performance.prior)
             scores[label] = _corrected(label, scores, templates, state)
         progress[label] = performance.progress if performance.phase == _OUT else 0

@@ -28,6 +28,7 @@ _STANCE = [body.NECK, body.LEFT_KNEE, body.RIGHT_KNEE]
 _UPPER_ARM, _FOREARM = (0.4, -0.2, -0.6), (-0.2, 0.5, -0.4)  # about where a right arm gestures
 _LEFT_ALONE, _RIGHT_ALONE = 0.6, 0.4  # draws between these move both arms
 _FEWEST_POSES = 5
+_RAISED = 0.3  # of the way from a wrist's lowest place to its highest
 
 
 def drifts(
@@ -64,6 +65,35 @@ def _drift(
     made = np.repeat(bones[stops[:1]], count, axis=0)
     made[:, _ARMS] = sampled(arms[stops], places) + how.fidget * rng.random() * fidget
     return to_joints(turned(made, float(heading[stops[0]])))
+
+
+def reversals(
+    performances: Sequence[Floats],
+    seconds: float,
+    rate: float,
+    rng: np.random.Generator,
+    how: HardNegatives,
+) -> list[PoseSequence]:
+    """Up to `seconds` of gestures played backwards, if a hand goes round and not to and fro."""
+    made = []
+    while seconds > 0:
+        poses = performances[int(rng.integers(len(performances)))]
+        seconds -= len(poses) / rate
+        if _goes_round(poses, how):
+            made.append(PoseSequence(poses[::-1].copy(), rate))
+    return made
+
+
+def _goes_round(poses: Floats, how: HardNegatives) -> bool:
+    """Whether the busier wrist draws a loop while it is raised, and the body stays up."""
+    wrists = poses[:, _ARMS[1::2]] - poses[:, body.NECK, None]
+    path = wrists[:, wrists.var(axis=0).sum(axis=1).argmax()]
+    path = path[path[:, 1] >= path[:, 1].min() + _RAISED * np.ptp(path[:, 1])]
+    following = np.roll(path, -1, axis=0)
+    area = np.linalg.norm(np.cross(path, following).sum(axis=0)) / 2
+    circle = lengths(following - path).sum() ** 2 / (4 * np.pi)  # the area of one as long
+    upright = np.ptp(poses[:, body.NECK, 1]) < how.most_sinking
+    return bool(upright and area > max(how.least_roundness * circle, how.least_area))
 
 
 def random_gestures(

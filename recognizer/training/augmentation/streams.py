@@ -103,6 +103,8 @@ def _negatives(
     hard += hard_negatives.random_gestures(shown, mixture.random_gestures * seconds, rate, rng, how)
     each = mixture.corruptions * seconds / len(training_set.labels)
     hard += hard_negatives.corruptions(shown, each, rate, rng, how)
+    if len(training_set.labels) == 1:  # of several, one may be another's reverse
+        hard += hard_negatives.reversals(shown, mixture.reversals * seconds, rate, rng, how)
     if training_set.mirror:
         hard[::2] = map(training_set.mirror, hard[::2])
     hard = [perturbed(sequence, rng, recipe.perturbation, resting) for sequence in hard]
