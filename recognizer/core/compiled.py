@@ -4,6 +4,7 @@ import hashlib
 import logging
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -75,6 +76,7 @@ def _cache_folder() -> Path | None:
 
 
 _CACHE = _cache_folder()
+_CODE: dict[tuple[object, ...], Callable[..., object]] = {}
 
 
 def cache_is_empty() -> bool:
@@ -103,10 +105,7 @@ def kernel(function: _Function) -> _Function:
 
 
 def lean_kernel(function: _Function) -> _Function:
-    """A `kernel` that makes no array, and so counts no references. The frame path has only these.
-
-    Numba tells the types of plain arrays five times sooner than those of a named tuple of them.
-    """
+    """A `kernel` for the frame path. It makes no array, and so counts no references."""
     return _compiled(function, _nrt=False)
 
 
@@ -116,6 +115,25 @@ def helper(function: _Function) -> _Function:
     It is compiled anew for each constant Python int that it is given, but not for an `np.intp`.
     """
     return _compiled(function, **_HELPER)
+
+
+def bound(function: Callable[..., object], *arguments: object) -> Step:
+    """A kernel with its arguments: arrays, bools, and named tuples of those.
+
+    Numba otherwise works out their types at every call, which takes longer than a small kernel.
+    """
+    key = function, *map(_kind, arguments)
+    if key not in _CODE:
+        _CODE[key] = cast(Any, function).compile(tuple(map(numba.typeof, arguments)))
+    return partial(_CODE[key], *arguments)
+
+
+def _kind(argument: object) -> object:
+    """All that decides its type in Numba."""
+    if isinstance(argument, np.ndarray):
+        flags = argument.flags
+        return argument.dtype, argument.ndim, flags.c_contiguous, flags.fnc, flags.writeable
+    return type(argument), *map(_kind, argument if isinstance(argument, tuple) else ())
 
 
 # These may assume that there is no NaN, which lets comparisons vectorise too.

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from recognizer.core.compiled import Bytes, Floats, Ints
+from recognizer.core.compiled import Bytes, Floats, Ints, Step
 from recognizer.core.model import Arrays, Outputs
 from recognizer.methods import descriptor
 from recognizer.methods.checks import checked
@@ -95,6 +95,7 @@ class _Stream:
         "_outputs",
         "_performances",
         "_seen",
+        "_skimmers",
         "_states",
     )
 
@@ -105,10 +106,12 @@ class _Stream:
         self._seen = 0
         self._outputs = Outputs.blank(len(method.scores.smoothing))
         self._describe = partial(descriptor.compute, descriptor.initial_state(), described)
-        self._encoders = [
-            encoder.bind(described, encoder.initial_state(), features[own])
-            for encoder, own in zip(method.encoders, columns, strict=True)
-        ]
+        self._encoders: list[Step] = []
+        self._skimmers: list[Step] = []
+        for encoder, own in zip(method.encoders, columns, strict=True):
+            state = encoder.initial_state()
+            self._encoders.append(encoder.bind(described, state, features[own]))
+            self._skimmers.append(encoder.bind(described, state, features[own], skim=True))
         self._states = [head.initial_state() for head in method.heads]
         self._heads = [
             head.bind(described, features, state, self._outputs)
@@ -119,7 +122,7 @@ class _Stream:
     def step(self, pose: Floats) -> Outputs | None:
         self._describe(pose)
         for encode in self._encoders:
-            encode(False)
+            encode()
         self._seen += 1
         if self._seen < WARM_UP:
             return None
@@ -129,8 +132,8 @@ class _Stream:
 
     def skim(self, pose: Floats) -> None:
         self._describe(pose)
-        for encode in self._encoders:
-            encode(True)
+        for skim in self._skimmers:
+            skim()
         self._seen += 1
 
     def form(self, label: int) -> tuple[float | None, float | None]:

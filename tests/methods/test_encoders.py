@@ -32,8 +32,8 @@ def test_pose_by_pose_equals_the_whole_sequence_and_people_share_no_state(encode
     state, other = encoder.initial_state(), encoder.initial_state()
     rows, spare = np.zeros((len(poses), encoder.width), np.uint8), np.zeros(encoder.width, np.uint8)
     for descriptor, row in zip(descriptors_of(poses), rows, strict=True):
-        encoder.bind(descriptor, state, row)(False)
-        encoder.bind(-descriptor, other, spare)(False)
+        encoder.bind(descriptor, state, row)()
+        encoder.bind(-descriptor, other, spare)()
     assert len(np.unique(rows, axis=0)) > len(poses) / 2
     assert np.array_equal(rows, everything(encoder, poses))
 
@@ -50,7 +50,7 @@ def test_a_code_shares_a_patch_among_its_nearest_atoms(everyday, poses, atoms):
     encoder = whole._replace(atoms=whole.atoms[:, :, :atoms].copy())
     state, recent = encoder.initial_state(), descriptors_of(poses)[:30]
     for descriptor in recent:
-        row = encoder.bind(descriptor, state, np.zeros(0, np.uint8))(False)
+        row = encoder.bind(descriptor, state, np.zeros(0, np.uint8))()
     lags = np.hstack([recent[1:], (recent[1:] + recent[:-1]) / 2])[::-1][:LAGS]
     weighted = np.append(lags, 1)[encoder.taps, None] * encoder.projection
     whitened = np.add.reduceat(weighted, encoder.bounds[:-1])

@@ -7,7 +7,7 @@ from recognizer import Recognizer
 from recognizer.service.addresses import HostPort
 from recognizer.service.messages import Stamper
 from recognizer.service.outputs.osc import OscSender
-from recognizer.service.outputs.osc_slots import MOST_BYTES, Slots, bundles
+from recognizer.service.outputs.osc_slots import MOST_BYTES, Slots
 from tests.service import rig
 from tests.service.rig import PATIENCE, until
 from tests.service.scripted import FORM, PROGRESS, RAISED_SCORE, events_of, frames, model, pose
@@ -58,28 +58,38 @@ def test_a_persons_values_come_one_to_an_address_and_fall_to_zero(serve, puppet,
     assert {"/posture": ["standing", 1, 0, 0, 2, "puppet"]} in packets
 
 
+def decision(body, scores=None):
+    event = next(each for each in events_of(".", decisions=True) if each.type == "label")
+    own = {"scores": scores, "progress": scores} if scores else {}
+    return Stamper().message(event).fields | {"pose": pose(), "body": body} | own
+
+
+def values(datagrams):
+    return {address: x for each in datagrams for address, (x,) in heard(each).items()}
+
+
 def test_a_slot_stays_with_its_person_and_is_then_used_again():
-    slots, stamper = Slots(), Stamper()
-    decision = next(each for each in events_of(".", decisions=True) if each.type == "label")
-    fields = stamper.message(decision).fields | {"pose": pose()}
+    slots = Slots()
 
     def slot_of(body):
-        (address,) = [name for name in slots.values(fields | {"body": body}) if "body" in name]
+        (address,) = [name for name in values(slots.datagrams(decision(body))) if "body" in name]
         return int(address.split("/")[2])
 
     assert [slot_of(body) for body in (50, 60, 70, 60)] == [1, 2, 3, 2]
-    slots.values({"type": "body.leave", "body": 50})
+    slots.datagrams({"type": "body.leave", "body": 50})
     assert [slot_of(body) for body in (70, 80, 60, 90)] == [3, 1, 2, 4]
-    before = slots.values(fields | {"body": 80, "scores": {"hands up*": 0.5}})
-    after = slots.values(fields | {"body": 80})
+    before = values(slots.datagrams(decision(80, {"hands up*": 0.5})))
+    after = values(slots.datagrams(decision(80)))
     assert [each["/person/1/score/hands%20up%2A"] for each in (before, after)] == [0.5, 0]
 
 
 def test_many_labels_are_shared_out_over_small_datagrams():
-    values = {f"/person/1/score/{'x' * (at % 60)}{at}": at / 4 for at in range(256)}
-    datagrams = list(bundles(values))
+    scores = {f"{'x' * (at % 60)}{at}": at / 4 for at in range(256)}
+    datagrams = Slots().datagrams(decision(1, scores))
     assert max(map(len, datagrams)) <= MOST_BYTES
-    assert {a: x for each in datagrams for a, (x,) in heard(each).items()} == values
+    sent = values(datagrams)
+    for kind in "score", "progress":
+        assert {label: sent[f"/person/1/{kind}/{label}"] for label in scores} == scores
 
 
 def test_a_broadcast_address_is_reached(stack):

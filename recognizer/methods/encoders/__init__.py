@@ -1,12 +1,12 @@
 """Encoders turn each pose's descriptor into features. Any number of them can feed one head."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, Protocol
 
 import numpy as np
 
-from recognizer.core.compiled import Bytes, Floats, Mask
+from recognizer.core.compiled import Bytes, Floats, Mask, Step
 from recognizer.core.model import Arrays
 from recognizer.methods.descriptor import descriptors_of
 
@@ -25,10 +25,10 @@ class Encoder(Protocol):
     def initial_state(self) -> Any:
         """For a new person, who is taken to have held still until their first pose."""
 
-    def bind(self, descriptor: Floats, state: Any, features: Bytes) -> Callable[[bool], object]:
+    def bind(self, descriptor: Floats, state: Any, features: Bytes, skim: bool = False) -> Step:
         """One person's step: it reads `descriptor`, moves `state` on, and writes `features`.
 
-        Its argument says whether to skim: to save what it can, and to write no features.
+        To `skim` is to save what work it can, and to write no features.
         """
 
     def encode(self, descriptors: Floats, wanted: Mask, features: Bytes) -> None:

@@ -6,8 +6,6 @@ that a pose costs a few microseconds. `scripts/everyday/network.py` holds the sa
 """
 
 import math
-from collections.abc import Callable
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +16,8 @@ from recognizer.core.compiled import (
     Floats,
     Ints,
     Mask,
+    Step,
+    bound,
     finite_helper,
     finite_lean_kernel,
 )
@@ -110,11 +110,11 @@ class Network(NamedTuple):
             np.zeros(max(hidden, self.width), np.float32),
         )
 
-    def bind(self, descriptor: Floats, state: State, features: Bytes) -> Callable[[bool], object]:
-        return partial(_step, descriptor, features, *self, *state)
+    def bind(self, descriptor: Floats, state: State, features: Bytes, skim: bool = False) -> Step:
+        return bound(_step, descriptor, features, self, state, skim)
 
     def encode(self, descriptors: Floats, wanted: Mask, features: Bytes) -> None:
-        _encode(descriptors, wanted, features, (*self, *self.initial_state(), False))
+        _encode(descriptors, wanted, features, self, self.initial_state())
 
 
 @finite_helper
@@ -144,23 +144,11 @@ def _layer(
 
 @finite_lean_kernel
 def _step(
-    descriptor: Floats,
-    features: Bytes,
-    stem: Weights,
-    blocks: Weights,
-    dilations: Ints,
-    embedding: Weights,
-    scales: Floats,
-    bias: Floats,
-    steps: NDArray[np.int64],
-    last: Floats,
-    rings: Activations,
-    hidden: Floats,
-    inputs: Activations,
-    sums: Floats,
-    skim: bool,
+    descriptor: Floats, features: Bytes, network: Network, state: State, skim: bool | np.bool_
 ) -> None:
-    """After `features`, which may be empty, come a `Network` and a `State`."""
+    """`features` may be empty."""
+    stem, blocks, dilations, embedding, scales, bias = network
+    steps, last, rings, hidden, inputs, sums = state
     step, size = steps[0], len(hidden)
     steps[0] += 1
     for channel in range(CHANNELS):
@@ -193,8 +181,11 @@ def _step(
 
 
 @finite_lean_kernel
-def _encode(descriptors: Floats, wanted: Mask, features: Bytes, rest: tuple[Any, ...]) -> None:
+def _encode(
+    descriptors: Floats, wanted: Mask, features: Bytes, network: Network, state: State
+) -> None:
     row = 0
     for index in range(len(descriptors)):
-        _step(descriptors[index], features[row, : features.shape[1] * wanted[index]], *rest)
+        own = features[row, : features.shape[1] * wanted[index]]
+        _step(descriptors[index], own, network, state, np.bool_(False))
         row += wanted[index]

@@ -6,9 +6,8 @@ Counts are whole numbers, so a window that adds the newest code and drops the ol
 """
 
 import math
-from collections.abc import Callable
-from functools import cache, partial
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +18,8 @@ from recognizer.core.compiled import (
     Ints,
     Mask,
     Records,
+    Step,
+    bound,
     finite_helper,
     finite_lean_kernel,
 )
@@ -123,11 +124,11 @@ class SparseCodes(NamedTuple):
             np.zeros((len(self.edges) - 1, self.code_length), np.int16),
         )
 
-    def bind(self, descriptor: Floats, state: State, features: Bytes) -> Callable[[bool], object]:
-        return partial(add_code, descriptor, features, *self, *state)
+    def bind(self, descriptor: Floats, state: State, features: Bytes, skim: bool = False) -> Step:
+        return bound(add_code, descriptor, features, self, state, skim)
 
     def encode(self, descriptors: Floats, wanted: Mask, features: Bytes) -> None:
-        _encode(descriptors, wanted, features, (*self, *self.initial_state(), False))
+        _encode(descriptors, wanted, features, self, self.initial_state())
 
 
 @finite_helper
@@ -181,25 +182,14 @@ def _soft_assign(patches: Records, patch: int, atoms: Floats, code: Bytes) -> No
 
 @finite_lean_kernel
 def add_code(
-    descriptor: Floats,
-    features: Bytes,
-    taps: Ints,
-    bounds: Ints,
-    projection: Floats,
-    atoms: Floats,
-    edges: Ints,
-    steps: NDArray[np.int64],
-    history: Floats,
-    patches: Records,
-    codes: Bytes,
-    counts: NDArray[np.int16],
-    skim: bool,
+    descriptor: Floats, features: Bytes, encoder: SparseCodes, state: State, skim: bool | np.bool_
 ) -> int:
     """Encodes the next pose, slides the windows, and writes `features` unless that is empty.
 
-    Then come a `SparseCodes` and a `State`. To `skim` is to repeat the last pose's code.
-    Returns the code's row in `codes`.
+    To `skim` is to repeat the last pose's code. Returns the code's row in `state.codes`.
     """
+    taps, bounds, projection, atoms, edges = encoder
+    steps, history, patches, codes, counts = state
     step = steps[0]
     steps[0] += 1
     push_history(descriptor, step == 0, history)
@@ -233,8 +223,11 @@ def add_code(
 
 
 @finite_lean_kernel
-def _encode(descriptors: Floats, wanted: Mask, features: Bytes, rest: tuple[Any, ...]) -> None:
+def _encode(
+    descriptors: Floats, wanted: Mask, features: Bytes, encoder: SparseCodes, state: State
+) -> None:
     row = 0
     for index in range(len(descriptors)):
-        add_code(descriptors[index], features[row, : features.shape[1] * wanted[index]], *rest)
+        own = features[row, : features.shape[1] * wanted[index]]
+        add_code(descriptors[index], own, encoder, state, np.bool_(False))
         row += wanted[index]

@@ -3,18 +3,18 @@
 Each is averaged over all of a clip and over its thirds, and its strongest use is taken.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from recognizer.core.body import TORSO, mirror
-from recognizer.core.compiled import Bytes, Floats, finite_lean_kernel
+from recognizer.core.compiled import Floats, finite_lean_kernel
 from recognizer.core.model import Arrays
 from recognizer.methods.checks import checked
 from recognizer.methods.descriptor import descriptors_of
 from recognizer.methods.encoders.network import Network
-from recognizer.methods.encoders.sparse_codes import FULL, SparseCodes, add_code
+from recognizer.methods.encoders.sparse_codes import FULL, SparseCodes, State, add_code
 from recognizer.methods.heads.scores import softmax
 
 SHARPNESS = 8.0
@@ -32,10 +32,11 @@ _REACH = 3  # poses over which movement is measured
 
 @finite_lean_kernel
 def _pool(
-    descriptors: Floats, weights: Floats, codes: Bytes, rest: tuple[Any, ...], out: Floats
+    descriptors: Floats, weights: Floats, encoder: SparseCodes, state: State, out: Floats
 ) -> None:
     for index in range(len(descriptors)):
-        code = codes[add_code(descriptors[index], codes[0, :0], *rest)]
+        row = add_code(descriptors[index], state.codes[0, :0], encoder, state, np.bool_(False))
+        code = state.codes[row]
         for part in range(len(weights)):
             weight, histogram = weights[part, index], out[part]
             for atom in range(len(code)):
@@ -64,8 +65,7 @@ def _scaled(pools: Floats) -> Floats:
 
 def _pooled(codes: SparseCodes, network: Network | None, poses: Floats, weights: Floats) -> Floats:
     descriptors, pools = descriptors_of(poses), np.zeros((POOLS, codes.code_length), np.float32)
-    state = codes.initial_state()
-    _pool(descriptors, weights, state.codes, (*codes, *state, False), pools)
+    _pool(descriptors, weights, codes, codes.initial_state(), pools)
     if network is None:
         return _scaled(pools)
     features = np.empty((len(poses), network.width), np.uint8)
@@ -112,6 +112,6 @@ class ClipClassifier(NamedTuple):
 
     def probabilities(self, codes: SparseCodes, network: Network | None, poses: Floats) -> Floats:
         features = np.append(clip_features(codes, network, poses)[0], np.float32(1))
-        values: Floats = SHARPNESS * (self.weights @ features)
+        values: Floats = SHARPNESS * np.einsum("lf,f->l", self.weights, features)  # on one thread
         softmax(values)
         return values

@@ -11,8 +11,7 @@ performance has had the shape of a template. That is what tells a circle from a 
 """
 
 import math
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from recognizer.core.compiled import (
     Floats,
     Records,
     Step,
+    bound,
     finite_helper,
     finite_lean_kernel,
 )
@@ -128,7 +128,7 @@ class PerformanceHead(NamedTuple):
         )
 
     def bind(self, descriptor: Floats, features: Bytes, state: State, outputs: Outputs) -> Step:
-        return partial(_step, descriptor, *state, outputs.scores, outputs.progress, *self.templates)
+        return bound(_step, descriptor, self.templates, state, outputs.scores, outputs.progress)
 
     def form(self, label: int, state: State) -> tuple[float | None, float | None]:
         """The match and the extent of the label's latest performance."""
@@ -284,15 +284,9 @@ def _verified(score: float, evidence: float) -> float:
 
 @finite_lean_kernel
 def _step(
-    descriptor: Floats,
-    people: Records,
-    performances: Records,
-    costs: Floats,
-    scores: Floats,
-    progress: Floats,
-    *arrays: Any,
+    descriptor: Floats, templates: Templates, state: State, scores: Floats, progress: Floats
 ) -> None:
-    templates, state, person = Templates(*arrays), State(people, performances, costs), people[0]
+    person, performances = state.person[0], state.performances
     next_motion(descriptor, person.kept == 0, person.motion)
     last = simd.load(person.ring, ((person.kept - 1) % _KEPT, 0), HELD)
     change = simd.load(person.motion, 0, HELD) - last

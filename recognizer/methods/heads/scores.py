@@ -1,6 +1,5 @@
 """The head that scores each label: a softmax, smoothed over time."""
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from recognizer.core.compiled import (
     Bytes,
     Floats,
     Step,
+    bound,
     finite_lean_kernel,
 )
 from recognizer.core.model import Arrays, Outputs
@@ -66,7 +66,7 @@ class ScoreHead(NamedTuple):
         return np.zeros((2, len(self.bias)), np.float32)
 
     def bind(self, descriptor: Floats, features: Bytes, state: Floats, outputs: Outputs) -> Step:
-        return partial(_score, features, *self, state, outputs.scores)
+        return bound(_score, features, self, state, outputs.scores)
 
 
 @finite_lean_kernel
@@ -84,15 +84,8 @@ def softmax(values: Floats) -> None:
 
 
 @finite_lean_kernel
-def _score(
-    features: Bytes,
-    weights: Weights,
-    scales: Floats,
-    bias: Floats,
-    smoothing: Floats,
-    state: Floats,
-    scores: Floats,
-) -> None:
+def _score(features: Bytes, head: ScoreHead, state: Floats, scores: Floats) -> None:
+    weights, scales, bias, smoothing = head
     probabilities, averages = state[0], state[1]
     for label in range(len(bias)):
         probabilities[label] = bias[label] + scales[label] * np.float32(

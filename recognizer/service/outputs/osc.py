@@ -9,7 +9,7 @@ from pythonosc.osc_message_builder import build_msg
 from recognizer.core.events import ActionEnd, ActionStart, BodyEnter, BodyLeave, PostureChange
 from recognizer.service.addresses import HostPort
 from recognizer.service.messages import HISTORY_TOPICS, POSE_TOPIC, Message, event_of
-from recognizer.service.outputs.osc_slots import Slots, address_part, bundles
+from recognizer.service.outputs.osc_slots import Slots, address_part
 
 
 class OscSender:
@@ -32,7 +32,7 @@ class OscSender:
         # All are made before any is sent, so that counts and slots outlast a network that is down.
         datagrams = [] if message.topic == POSE_TOPIC else [*self._event_datagrams(message)]
         if self._slots:
-            datagrams += bundles(self._slots.values(message.fields))
+            datagrams += self._slots.datagrams(message.fields)
         for datagram in datagrams:
             self._socket.sendto(datagram, self._target)
 

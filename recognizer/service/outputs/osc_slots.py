@@ -2,12 +2,13 @@
 
 import itertools
 import struct
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, get_args
 from urllib.parse import quote
 
+import numpy as np
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import build_msg
 
@@ -19,7 +20,7 @@ MOST_BYTES = 1400  # of a datagram, so that no network splits it
 _POSTURES = {None: 0, **{name: number for number, name in enumerate(get_args(Posture), 1)}}
 _POINTS = [f"{point}{axis}" for point in ("", "left_hand/", "right_hand/") for axis in "xyz"]
 _BUNDLE = OscBundleBuilder(IMMEDIATELY).build().dgram
-_FLOAT, _SIZE = struct.Struct(">f"), struct.Struct(">i")
+_FLOAT, _SIZE = np.dtype(">f4"), struct.Struct(">i")
 _CACHED = 2**16
 
 
@@ -31,29 +32,44 @@ def address_part(label: str) -> str:
 
 @lru_cache(_CACHED)
 def _opening(address: str) -> bytes:
-    """A bundle's element, but for its number. Building each anew would cost ten times as much."""
+    """A bundle's element, but for its number."""
     datagram: bytes = build_msg(address, 0.0).dgram
-    return _SIZE.pack(len(datagram)) + datagram[: -_FLOAT.size]
+    return _SIZE.pack(len(datagram)) + datagram[: -_FLOAT.itemsize]
 
 
-def bundles(values: Mapping[str, float]) -> Iterator[bytes]:
-    """Datagrams that hold one message for each address."""
-    bundle = _BUNDLE
-    for address, value in values.items():
-        element = _opening(address) + _FLOAT.pack(value)
-        if len(bundle) + len(element) > MOST_BYTES:
-            yield bundle
-            bundle = _BUNDLE
-        bundle += element
-    if values:
-        yield bundle
+class _Bundles:
+    """Datagrams with one message for each address. They are laid out once, and then filled in."""
+
+    def __init__(self, addresses: Iterable[str]) -> None:
+        self.addresses = list(addresses)
+        self._data, starts, places = bytearray(), list[int](), []
+        for opening in map(_opening, self.addresses):
+            if (
+                not starts
+                or len(self._data) + len(opening) + _FLOAT.itemsize - starts[-1] > MOST_BYTES
+            ):
+                starts.append(len(self._data))
+                self._data += _BUNDLE
+            self._data += opening
+            places.append(len(self._data) // _FLOAT.itemsize)
+            self._data += bytes(_FLOAT.itemsize)
+        self._numbers, self._places = np.frombuffer(self._data, _FLOAT), np.array(places, np.intp)
+        self._parts = [slice(*ends) for ends in itertools.pairwise([*starts, len(self._data)])]
+
+    def holding(self, values: Sequence[float] | float) -> list[bytes]:
+        self._numbers[self._places] = values
+        data = bytes(self._data)
+        return [data[part] for part in self._parts]
 
 
 @dataclass(slots=True)
 class _Slot:
     number: int
-    action: dict[str, float] = field(default_factory=lambda: {"count": 0, "match": 0, "extent": 0})
-    sent: dict[str, float] = field(default_factory=dict)
+    count: int = 0
+    match: float = 0
+    extent: float = 0
+    labels: tuple[str, ...] = ()
+    bundles: _Bundles = field(default_factory=lambda: _Bundles(()))
 
 
 class Slots:
@@ -62,22 +78,19 @@ class Slots:
     def __init__(self) -> None:
         self._slots: dict[int, _Slot] = {}
 
-    def values(self, message: Mapping[str, Any]) -> dict[str, float]:
-        """What to send for a message, by address. A decision comes with its `pose`."""
+    def datagrams(self, message: Mapping[str, Any]) -> list[bytes]:
+        """What to send for a message. A decision comes with its `pose`."""
         slot = self._slots.get(message["body"]) or self._take(message["body"])
         match message["type"]:
-            case ActionStart.type:
-                slot.action["count"] = message["count"]
-            case ActionEnd.type:
-                slot.action |= {name: message[name] or 0 for name in ("match", "extent")}
-            case BodyLeave.type:
-                return dict.fromkeys(self._slots.pop(message["body"]).sent, 0)
             case Decision.type:
-                prefix, before = f"/person/{slot.number}/", slot.sent
-                named = _decided(message) | slot.action
-                slot.sent = {prefix + name: value for name, value in named.items()}
-                return dict.fromkeys(before, 0) | slot.sent  # a swapped model's labels fall to 0
-        return {}
+                return _relabel(slot, tuple(message["scores"])) + _decided(slot, message)
+            case ActionStart.type:
+                slot.count = message["count"]
+            case ActionEnd.type:
+                slot.match, slot.extent = message["match"] or 0, message["extent"] or 0
+            case BodyLeave.type:
+                return self._slots.pop(message["body"]).bundles.holding(0)
+        return []
 
     def _take(self, body: int) -> _Slot:
         taken = {slot.number for slot in self._slots.values()}
@@ -85,15 +98,29 @@ class Slots:
         return self._slots[body]
 
 
-def _decided(decision: Mapping[str, Any]) -> dict[str, float]:
+def _relabel(slot: _Slot, labels: tuple[str, ...]) -> list[bytes]:
+    """Lays out the slot's bundles for `labels`. Those that a swapped model had fall to 0."""
+    if labels == slot.labels:
+        return []
+    names = ["present", "body", *_POINTS, "posture"]
+    names += [f"{kind}/{address_part(label)}" for kind in ("score", "progress") for label in labels]
+    names += ["count", "match", "extent"]
+    before, slot.labels = slot.bundles.addresses, labels
+    slot.bundles = _Bundles(f"/person/{slot.number}/{name}" for name in names)
+    kept = set(slot.bundles.addresses)
+    return _Bundles(address for address in before if address not in kept).holding(0)
+
+
+def _decided(slot: _Slot, decision: Mapping[str, Any]) -> list[bytes]:
+    """In the order of `_relabel`'s names."""
     pose = decision["pose"]
-    points = pose[[TORSO, LEFT_WRIST, RIGHT_WRIST]]
-    points[1:] -= pose[TORSO]
-    return {
-        "present": 1,
-        "body": decision["body"],
-        **dict(zip(_POINTS, points.ravel().tolist(), strict=True)),
-        "posture": _POSTURES[decision["posture"]],
-        **{f"score/{address_part(name)}": x for name, x in decision["scores"].items()},
-        **{f"progress/{address_part(name)}": x for name, x in decision["progress"].items()},
-    }
+    hands = pose[LEFT_WRIST] - pose[TORSO], pose[RIGHT_WRIST] - pose[TORSO]
+    return slot.bundles.holding(
+        [
+            *(1, decision["body"], *pose[TORSO].tolist(), *hands[0].tolist(), *hands[1].tolist()),
+            _POSTURES[decision["posture"]],
+            *decision["scores"].values(),
+            *decision["progress"].values(),
+            *(slot.count, slot.match, slot.extent),
+        ]
+    )
