@@ -7,7 +7,7 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.common import table
 from benchmarks.papers import live
-from benchmarks.speed import commands, daemon, library, methods, reading
+from benchmarks.speed import commands, crowd, daemon, library, methods, reading
 from benchmarks.speed.rows import Row
 
 
@@ -25,6 +25,7 @@ PARTS = {
     "training": _table("Training, in Python", library.training),
     "commands": _table("Commands", commands.measure),
     "daemon": _table("The daemon", daemon.measure),
+    "crowd": _table("Crowds", crowd.measure),
     "reading": reading.report,
     "methods": methods.report,
     "papers": _papers,

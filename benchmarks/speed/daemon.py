@@ -1,11 +1,14 @@
 """Times the daemon as a process, alone and while other things go on."""
 
 import multiprocessing
+import socket
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from pathlib import Path
+from statistics import median
 from time import perf_counter
 
 import zmq
@@ -14,8 +17,9 @@ from websockets.sync.client import connect
 from benchmarks.common import examples
 from benchmarks.speed.load import (
     ACTIONS,
-    RATE,
+    DECISIONS,
     SECONDS,
+    SENSOR,
     Daemon,
     Trial,
     bare_relay,
@@ -23,7 +27,10 @@ from benchmarks.speed.load import (
     run_trial,
     serving,
 )
+from benchmarks.speed.material import taught
 from benchmarks.speed.rows import Row, spread
+
+_TURNS = 3
 
 
 def _repeat(step: Callable[[], object], pause: float, start: float, end: float) -> list[float]:
@@ -87,6 +94,20 @@ def _train(_: Daemon, start: float, end: float) -> list[float]:
     return []
 
 
+def _against_the_relay(pool: ProcessPoolExecutor, daemon: Daemon) -> Iterator[Row]:
+    """By turns, so that all three meet the same machine."""
+    relay, one, six = [], [], []
+    for _ in range(_TURNS):
+        relay += bare_relay(pool, SECONDS)
+        six += run_trial(pool, daemon, 1, SENSOR).latencies
+        one += (alone := run_trial(pool, daemon, 1, 1)).latencies
+    yield Row("CPU, one person, every decision sent", "% of a core", alone.cpu_percent)
+    yield spread("latency of a bare ZeroMQ relay", relay)
+    for name, latencies in ("one person", one), ("a sensor of six", six):
+        yield spread(f"latency, {name}", latencies)
+        yield Row("that over the relay's", "×", median(latencies) / median(relay))
+
+
 def _few(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
     from recognizer.storage import load_model, model_to_bytes
 
@@ -97,15 +118,8 @@ def _few(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
         time.sleep(SECONDS)
         idle = daemon.metric("process_cpu_seconds_total") - cpu
         yield Row("CPU, idle", "% of a core", 100 * idle / SECONDS)
-        alone = trial(1, 1, seconds=2 * SECONDS)
-        yield Row("CPU, one person, every decision sent", "% of a core", alone.cpu_percent)
         yield Row("resident memory", "MB", daemon.metric("process_resident_memory_bytes") / 1e6)
-        yield spread("latency of a bare ZeroMQ relay", bare_relay(pool, 2 * SECONDS))
-        yield spread("latency, one person", alone.latencies)
-        with daemon.client() as client:
-            inside = client.get("/status").json()["sources"][0]["latency_ms"]
-        yield Row("of that, from a decoded frame to sending", "ms", inside["median"], inside["p99"])
-        yield spread("latency, one sensor of 6", trial(1, 6).latencies)
+        yield from _against_the_relay(pool, daemon)
         with daemon.client() as client:
             client.put("/models/copy", content=model_to_bytes(load_model(model)))
         for name, meanwhile in {
@@ -122,22 +136,46 @@ def _few(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
 
 def _many(pool: ProcessPoolExecutor, model: str) -> Iterator[Row]:
     with serving(40, model) as daemon:
-        crowd = run_trial(pool, daemon, 40, 6, ACTIONS, _poll)
-        yield spread("latency of starts, 240 people", crowd.latencies)
-        yield Row("dropped, 240 people", "frames", crowd.dropped)
-        yield Row("CPU, 240 people", "% of a core", crowd.cpu_percent)
-        yield Row("memory, 240 people", "MB", daemon.metric("process_resident_memory_bytes") / 1e6)
-        yield spread("GET /status, 240 people", crowd.meanwhile)
-        flood = run_trial(pool, daemon, 40, 60, ACTIONS)
-        yield Row("behind at the end, 2400 people", "s", flood.behind)
+        crowd = run_trial(pool, daemon, 40, SENSOR, ACTIONS, _poll)
         yield Row(
-            "dropped, 2400 people", "% of frames", 100 * flood.dropped / (40 * RATE * SECONDS)
+            "CPU, 240 people",
+            "% of a core",
+            run_trial(pool, daemon, 40, SENSOR, ACTIONS).cpu_percent,
         )
+        yield spread("latency of starts, 240 people", crowd.latencies)
+        yield spread("GET /status, 240 people", crowd.meanwhile)
+
+
+def _every_decision(pool: ProcessPoolExecutor) -> Iterator[Row]:
+    """What it costs to send each person's scores and progress, by the number of labels."""
+    from recognizer.storage import save_model
+
+    with tempfile.TemporaryDirectory() as folder, socket.socket(type=socket.SOCK_DGRAM) as sink:
+        sink.bind(("127.0.0.1", 0))
+        osc = "--osc", f"127.0.0.1:{sink.getsockname()[1]}", "--osc-continuous"
+        models = {"the shipped model": "everyday"}
+        for name, labels in ("1 label", 1), ("100 labels", 100):
+            models[name] = f"{folder}/{labels}.safetensors"
+            save_model(taught(labels), Path(models[name]))
+        for name, model in models.items():
+            for way, options, topic in ("ZeroMQ", (), DECISIONS), ("OSC", osc, ACTIONS):
+                with serving(40, model, *options) as daemon:
+                    trial = run_trial(pool, daemon, 40, SENSOR, topic)
+                    with daemon.client() as client:
+                        outputs = client.get("/status").json()["outputs"]
+                lost = trial.dropped + sum(output["lost"] for output in outputs)
+                work = f"CPU, 240 people, {name}, every decision by {way} ({lost:.0f} lost)"
+                yield Row(work, "% of a core", trial.cpu_percent)
 
 
 def one_sensor(model: str) -> Trial:
     with helpers() as pool, serving(1, model) as daemon:
         return run_trial(pool, daemon, 1, 6)
+
+
+def _cold_start(model: str) -> float:
+    with tempfile.TemporaryDirectory() as empty, serving(1, model, NUMBA_CACHE_DIR=empty) as cold:
+        return cold.ready
 
 
 def measure(model: str = "everyday") -> Iterator[Row]:
@@ -147,5 +185,5 @@ def measure(model: str = "everyday") -> Iterator[Row]:
             pass
         yield from _few(pool, model)
         yield from _many(pool, model)
-    with tempfile.TemporaryDirectory() as empty, serving(1, model, NUMBA_CACHE_DIR=empty) as cold:
-        yield Row("ready, nothing compiled", "s", cold.ready)
+        yield from _every_decision(pool)
+    yield Row("ready, nothing compiled", "s", median(_cold_start(model) for _ in range(3)))

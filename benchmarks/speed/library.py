@@ -1,6 +1,7 @@
 """Times the Python API, beside MiniRocket and beside what the arithmetic alone would take."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from importlib.util import find_spec
 from statistics import fmean, median
 from time import perf_counter
@@ -10,15 +11,19 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy import peer
 from benchmarks.common import examples, minirocket, trains
-from benchmarks.speed.material import footage, single_takes
+from benchmarks.speed.material import footage, single_takes, taught
 from benchmarks.speed.rows import Row, spread
 from recognizer import Recognizer, load_model
 from recognizer.core.model import Model
+from recognizer.core.posture import PostureState
 from recognizer.core.recognizer import warm
 from recognizer.core.tracklets import whole_clip
+from recognizer.core.vertical import UP
 from recognizer.training.train import train
+from skeleton_drivers.layouts import standard_sources
 
 RATE, MINUTES = 15, 5
+_TURNS = 2
 
 
 def times(work: Callable, inputs: Iterable) -> list[float]:
@@ -30,9 +35,30 @@ def times(work: Callable, inputs: Iterable) -> list[float]:
     return spent
 
 
-def pushes(model: Model, minutes: float = MINUTES) -> list[float]:
+def pushes(model: Model, minutes: float = MINUTES, decisions: bool = False) -> list[float]:
     warm(model)
-    return times(Recognizer(model).push, list(footage(minutes, RATE)))
+    return times(Recognizer(model, decisions=decisions).push, list(footage(minutes, RATE)))
+
+
+def _features(model: Model) -> Iterator[Row]:
+    """Posture on its own; progress and form as the difference that their head makes."""
+    recording, posture = footage(MINUTES, RATE), PostureState(0)
+    joint_map = standard_sources(recording.layout)
+    looks = times(
+        lambda frame: posture.see(frame.time, frame.joints[0], None, joint_map, UP, None),
+        list(recording),
+    )
+    yield spread("One look at the posture", looks, "µs")
+    for name, each in (
+        ("the shipped model", model),
+        ("1 label", taught(1)),
+        ("100 labels", taught(100)),
+    ):
+        plain = replace(each, method=replace(each.method, performances=None))
+        yield spread(f"`push`, {name}, without progress and form", pushes(plain), "µs")
+        if each is not model:
+            yield spread(f"`push`, {name}", pushes(each), "µs")
+        yield spread(f"`push`, {name}, with a `Decision`", pushes(each, decisions=True), "µs")
 
 
 def _bare_product(model: Model) -> Iterator[Row]:
@@ -49,20 +75,23 @@ def _bare_product(model: Model) -> Iterator[Row]:
 def decisions() -> Iterator[Row]:
     model = load_model("everyday")
     windows = peer.windows(whole_clip(footage(MINUTES, RATE), RATE))
-    theirs, ours = minirocket("time_decisions", windows, len(model.labels)), pushes(model)
+    sparse = taught(len(model.labels), "sparse")
+    theirs, hybrid, plain = [], [], []
+    for part in np.array_split(windows, _TURNS):  # by turns, so that all meet the same machine
+        theirs += minirocket("time_decisions", part, len(model.labels))
+        hybrid += pushes(model)
+        plain += pushes(sparse)
     yield spread("MiniRocket's `transform` and a linear layer", theirs, "µs")
-    yield spread("`Recognizer.push`", ours, "µs")
-    yield Row("MiniRocket's mean over ours", "×", fmean(theirs) / fmean(ours))
-    sparse = pushes(train(single_takes(len(model.labels)), method="sparse"))
-    yield spread("`push`, a `sparse` model with as many labels", sparse, "µs")
-    yield Row("MiniRocket's mean over that", "×", fmean(theirs) / fmean(sparse))
+    for name, ours in ("the shipped model", hybrid), ("`sparse`, as many labels", plain):
+        yield spread(f"`push`, {name}", ours, "µs")
+        yield Row("MiniRocket's mean over that one's", "×", fmean(theirs) / fmean(ours))
     if find_spec("torch"):
         from benchmarks.accuracy import stgcn
 
         yield spread("A small ST-GCN", stgcn.decision_times(windows[:500], len(model.labels)), "µs")
     yield from _bare_product(model)
     yield spread("`push`, ten times the frames", pushes(model, 10 * MINUTES), "µs")
-    yield spread("`push`, ten times the labels", pushes(train(single_takes(120))), "µs")
+    yield from _features(model)
     clips = [example.recording for example in examples("msr-action3d")]
     model.classify(clips[0])
     yield spread("`Model.classify`, MSR Action3D", times(model.classify, clips))

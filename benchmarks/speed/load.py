@@ -35,13 +35,13 @@ from skeleton_drivers.files import read_recording
 from skeleton_drivers.wire import encode_frame
 
 RATE = 30
-SECONDS = 6.0
+SECONDS = 4.0
+SENSOR = 6  # people in its view
 COMMAND = [sys.executable, "-c", "from recognizer.cli import main; main()"]
 ACTIONS, DECISIONS = "action/", "label/"
 
 _LEAD_SECONDS = 1.0  # before a trial for the other processes to connect, and after for stragglers
-_ENCODING_SECONDS = 0.001  # for the sender to prepare one person
-_FEW = 6  # people
+_ENCODING_SECONDS = 0.0008  # for the sender to prepare a second of one source
 _SPIN_SECONDS = 0.0003  # sleep overshoots by less than this
 
 
@@ -69,15 +69,15 @@ def _free_addresses(count: int) -> list[str]:
 
 
 @contextmanager
-def serving(sources: int, model: str, **env: str) -> Iterator[Daemon]:
+def serving(sources: int, model: str, *options: str, **env: str) -> Iterator[Daemon]:
     with ExitStack() as stack:
         http, *others = _free_addresses(sources + 2)
         publish, *addresses = (f"tcp://{each}" for each in others)
         folder = stack.enter_context(tempfile.TemporaryDirectory())
-        options = ["--model", model, "--models-dir", folder, "--http", http, "--publish", publish]
+        places = ["--model", model, "--models-dir", folder, "--http", http, "--publish", publish]
         log = stack.enter_context(Path(folder, "log").open("w+"))
         began = perf_counter()
-        command = [*COMMAND, "serve", *addresses, *options]
+        command = [*COMMAND, "serve", *addresses, *places, *options]
         process = stack.enter_context(subprocess.Popen(command, stderr=log, env=os.environ | env))
         stack.callback(process.terminate)
         while "Ready" not in (text := Path(log.name).read_text()):
@@ -100,23 +100,27 @@ def _movement(person: int, frames: int) -> NDArray[np.float32]:
     return np.take(np.r_[joints, joints[::-1]], np.arange(frames) + 37 * person, 0, mode="wrap")
 
 
+def frames_of(source: int, people: int, seconds: float) -> Iterator[Frame]:
+    count, layout = round(seconds * RATE), _performances()[0].layout
+    bodies = np.stack([_movement(source * people + each, count) for each in range(people)], 1)
+    for index, joints in enumerate(bodies):
+        yield Frame(index / RATE, layout, tuple(range(people)), joints)
+
+
 def _due(start: float, source: int, sources: int, time_: float) -> float:
     """Sensors are not synchronised, so their frames are spread over the interval."""
     return start + time_ + source / sources / RATE
 
 
 def _send(addresses: list[str], people: int, start: float, seconds: float) -> None:
-    context, count = zmq.Context(), round(seconds * RATE)
-    schedule = []
+    context, schedule = zmq.Context(), []
     for number, address in enumerate(addresses):
         dealer = context.socket(zmq.DEALER)
         dealer.connect(address)
-        bodies = np.stack([_movement(number * people + each, count) for each in range(people)], 1)
-        for index, joints in enumerate(bodies):
-            frame = Frame(index / RATE, _performances()[0].layout, tuple(range(people)), joints)
+        for frame in frames_of(number, people, seconds):
             due = _due(start, number, len(addresses), frame.time)
             schedule.append((due, dealer, encode_frame(frame)))
-    spin = _SPIN_SECONDS if len(addresses) * people <= _FEW else 0  # a crowd needs the cores
+    spin = _SPIN_SECONDS if len(addresses) * people <= SENSOR else 0  # a crowd needs the cores
     for due, dealer, data in sorted(schedule, key=lambda entry: entry[0]):
         time.sleep(max(due - spin - perf_counter(), 0))
         while perf_counter() < due:
@@ -127,13 +131,11 @@ def _send(addresses: list[str], people: int, start: float, seconds: float) -> No
 
 
 class Trial(NamedTuple):
-    """`behind` runs from when the last frame was due until the last start or entry came."""
-
     latencies: list[float]
     meanwhile: list[float]
     cpu_percent: float
     dropped: float
-    behind: float
+    messages: list[dict[str, Any]]
 
 
 def _latencies(
@@ -152,7 +154,7 @@ def _latencies(
 
 
 def _receive(subscriber: zmq.Socket, end: float) -> list[tuple[float, dict[str, Any]]]:
-    """Each decoded message after its time, until `end` and a pause. The README's client."""
+    """Each decoded message after its time, until `end` and a pause."""
     subscriber.rcvtimeo, received = 100, []
     while True:
         try:
@@ -173,10 +175,11 @@ def run_trial(
     seconds: float = SECONDS,
 ) -> Trial:
     with zmq.Context() as context, context.socket(zmq.SUB) as subscriber:
+        subscriber.rcvhwm = 0
         subscriber.subscribe(topic)
         subscriber.subscribe("body/")
         subscriber.connect(daemon.publish)
-        start = perf_counter() + _LEAD_SECONDS + sources * people * _ENCODING_SECONDS
+        start = perf_counter() + _LEAD_SECONDS + sources * seconds * _ENCODING_SECONDS
         sending = pool.submit(_send, daemon.sources[:sources], people, start, seconds)
         other = meanwhile and pool.submit(meanwhile, daemon, start, start + seconds)
         dropped = daemon.metric("recognizer_dropped_frames_total")
@@ -186,10 +189,9 @@ def run_trial(
     cpu = daemon.metric("process_cpu_seconds_total") - cpu
     dropped = daemon.metric("recognizer_dropped_frames_total") - dropped
 
-    last = max(at for at, message in received if message["type"] in ("body.enter", "action.start"))
     spent = other.result() if other else []
     latencies = list(_latencies(received, daemon.sources[:sources], start))
-    return Trial(latencies, spent, 100 * cpu / seconds, dropped, max(last - start - seconds, 0))
+    return Trial(latencies, spent, 100 * cpu / seconds, dropped, [each for _, each in received])
 
 
 def _pass_on(source: str, publish: str, count: int) -> None:

@@ -25,7 +25,7 @@ class Row(NamedTuple):
         ]
 
     def _shown(self, number: float) -> str:
-        return f"{number:.{0 if number >= 100 or number % 1 == 0 else 2}f} {self.unit}"
+        return f"{number:.{0 if number >= 100 or number % 1 == 0 else 2}f} {self.unit}".rstrip()
 
 
 def spread(work: str, seconds: Sequence[float], unit: str = "ms") -> Row:
