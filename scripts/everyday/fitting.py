@@ -1,6 +1,6 @@
 """Fits the shipped model's weights to a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
@@ -22,9 +22,11 @@ from recognizer.training.augmentation.cutting import cropped
 from recognizer.training.augmentation.streams import TrainingStreams
 from recognizer.training.methods.pipeline.clips import fit_clips
 from recognizer.training.methods.pipeline.dictionary import fit_codes
+from recognizer.training.methods.pipeline.prototypes import means_of
 from recognizer.training.methods.pipeline.scores import prototypes_of, smoothing_for
 from recognizer.training.methods.pipeline.settings import PipelineSettings
 from recognizer.training.methods.pipeline.sgd import softmax_regression
+from recognizer.training.methods.pipeline.suppression import log_odds, stirring
 from recognizer.training.methods.pipeline.templates import fit_templates
 from recognizer.training.mirroring import Mirror
 from recognizer.training.sequences import PoseSequence, sequences_of
@@ -42,6 +44,9 @@ class Build:
     sparse_poses: int = 200_000  # that the sparse codes' weights are learned from
     sparse_background: float = 1.8  # a window brings the network background of its own
     longest_evidence: int = 36  # poses; a long bout may still be a short one elsewhere
+    # Real performances vary most where a hand goes to the head, and `none` must spare them all.
+    exemplars: Mapping[str, int] = field(default_factory=lambda: {"drink": 24, "phone": 16})
+    other_exemplars: int = 6
     performances: int = 60  # real ones of a label, for templates and clips; and as many simulated
 
 
@@ -114,6 +119,21 @@ def _performances(
     return found
 
 
+def _with_exemplars(
+    method: Pipeline, real: Sequence[PoseSequence], rng: np.random.Generator
+) -> Pipeline:
+    """With further prototypes: the means of real poses in which each label is sure."""
+    features, (means, classes) = stirring(method, real, 0), method.prototypes
+    odds = log_odds(method.scores, features)
+    for number, label in enumerate(LABELS):
+        count = BUILD.exemplars.get(label, BUILD.other_exemplars)
+        if (sure := odds[:, number] > 0).any():
+            found = means_of(features, sure, count, rng).round().astype(np.uint8)
+            means = np.concatenate([means, found])
+            classes = np.append(classes, np.full(len(found), number, np.int32))
+    return replace(method, prototypes=Prototypes(means, classes))
+
+
 def fit(corpus: Corpus, seed: int) -> Model:
     """With thresholds that are yet to be set."""
     codes, network, scores, prototypes = fit_scores(corpus, seed)
@@ -122,9 +142,11 @@ def fit(corpus: Corpus, seed: int) -> Model:
     shown = _performances(
         sequences_of(background.performances(LABELS, seconds, RATE, rng), RATE), rng
     )
-    shown += _performances(sequences_of(chain(*corpus.values()), RATE), rng)
+    real = _performances(sequences_of(chain(*corpus.values()), RATE), rng)
+    shown += real
     templates = fit_templates([*shown, *map(Mirror(LABELS), shown)], LABELS, None, rng)
     templates.returns[:] = [label in REPEATED for label in LABELS]
     clips = fit_clips(codes, network, TrainingSet([], LABELS, either_hand=True), shown, None, rng)
     method = Pipeline(codes, network, scores, PerformanceHead(templates), clips, prototypes)
+    method = _with_exemplars(method, real, rng)
     return Model(NAME, LABELS, (0.5,) * len(LABELS), method, exclusive=EXCLUSIVE)

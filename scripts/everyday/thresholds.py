@@ -13,6 +13,7 @@ from recognizer.methods.descriptor import RATE
 from recognizer.training.augmentation import background
 from recognizer.training.augmentation.perturbation import perturbed
 from recognizer.training.calibration import HOUR, scores_of, starts_of
+from recognizer.training.mirroring import Mirror
 from recognizer.training.scoring import match
 from recognizer.training.sequences import PoseSequence, sequences_of
 from scripts.everyday.labels import LABELS
@@ -21,9 +22,10 @@ from scripts.everyday.material import RECIPE, Corpus
 CANDIDATES = np.arange(0.3, 0.96, 0.025).round(3)
 
 _SIMULATED_LIFE, _SIMULATED_ACTIONS = 3600, 1800  # seconds for each build, newly drawn
-_FALSE_COST = 0.04  # a false event an hour is as bad as missing this share of the performances
+_FALSE_COST = 0.035  # a false event an hour is as bad as missing this share of the performances
+_MISS_COSTS = {"fall": 3.0}  # against 1 for other labels: falls are rare, and each one matters
 _FEWEST = 5  # performances of a label in a set, for the set to count towards its misses
-_POOLING = 0.5  # the weight of all labels' mean cost in each label's, since each has little data
+_POOLING = 2.0  # the weight of all labels' mean cost in each label's, since each has little data
 _BLUR = 2.0  # candidates over which costs are smoothed
 
 
@@ -63,13 +65,13 @@ def tallies(model: Model, left_out: Corpus, rng: np.random.Generator) -> list[Ta
 def thresholds_of(tallies: Iterable[Tally]) -> tuple[float, ...]:
     """Those of least cost: the share that is missed, by sets, and the false events an hour."""
     tallies = list(tallies)
-    missed, shown = np.array([(each.missed, each.hits + each.missed) for each in tallies]).swapaxes(
-        0, 1
-    )
+    missed = np.array([each.missed for each in tallies])
+    shown = missed + [each.hits for each in tallies]
     counted = shown >= _FEWEST
     misses = (counted * missed / shown.clip(1)).sum(axis=0) / counted.sum(axis=0).clip(1)
     false = sum(each.false for each in tallies) / sum(each.hours for each in tallies)
-    costs = misses + _FALSE_COST * false
+    costs = misses * [_MISS_COSTS.get(label, 1) for label in LABELS] + _FALSE_COST * false
+    costs = (costs + costs[:, [LABELS.index(Mirror(LABELS).label(each)) for each in LABELS]]) / 2
     costs += _POOLING * costs.mean(axis=1, keepdims=True)
     best = gaussian_filter1d(costs, _BLUR, axis=0, mode="nearest").argmin(axis=0)
     return tuple(CANDIDATES[best].tolist())

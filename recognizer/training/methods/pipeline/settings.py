@@ -77,10 +77,10 @@ class TemplateLearning:
 
 @dataclass(frozen=True, slots=True)
 class Suppression:
-    """How a base's labels are quietened. Levels are log-odds."""
+    """How a base's labels are quietened. Levels are log-odds, from each label's threshold."""
 
-    loud: float = -0.8  # a label that passes this on a recording labelled `none` is corrected
-    quiet: float = -2.0  # to below this
+    loud: float = -0.6  # a label that passes this on a recording labelled `none` is corrected
+    quiet: float = -1.2  # to below this
     copies: int = 3  # of each such recording, mildly perturbed:
     strength: float = 0.7
     tempo: float = 0.25

@@ -10,8 +10,10 @@ from dataclasses import replace
 from typing import cast
 
 import numpy as np
+from scipy.special import logit
 
 from recognizer.core.compiled import Bytes, Floats
+from recognizer.core.detector import FLOOR
 from recognizer.core.model import Model
 from recognizer.methods.descriptor import RATE
 from recognizer.methods.encoders import encode_all
@@ -26,25 +28,25 @@ from recognizer.training.training_set import TrainingSet
 from skeleton_drivers import simulator
 from skeleton_drivers.examples import BACKGROUND
 
+_SURE = 0.99
 _CHUNK = 4096  # poses whose features are floats at once
 
 
-def _log_odds(head: ScoreHead, features: Bytes) -> Floats:
+def log_odds(head: ScoreHead, features: Bytes) -> Floats:
     """(poses, labels) of each label against all the other classes."""
     parts = np.array_split(features, len(features) // _CHUNK + 1)
     logits = np.concatenate([part @ head.float_weights.T for part in parts]) + head.bias
     shares = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))[:, :-1]
-    shares = shares.clip(1e-6, 1 - 1e-6)
-    odds: Floats = np.log(shares / (1 - shares))
+    odds: Floats = logit(shares.clip(1e-6, 1 - 1e-6))
     return odds
 
 
-def _stirring(base: Pipeline, sequences: Sequence[PoseSequence], least: float) -> Bytes:
+def stirring(base: Pipeline, sequences: Sequence[PoseSequence], least: float) -> Bytes:
     """The features of the poses at which some label's log-odds pass `least`."""
     found = []
     for sequence in sequences:
         features = encode_all(base.encoders, [sequence.poses], [np.ones(len(sequence.poses), bool)])
-        found.append(features[_log_odds(base.scores, features).max(axis=1) > least])
+        found.append(features[log_odds(base.scores, features).max(axis=1) > least])
     return np.concatenate(found)
 
 
@@ -60,9 +62,9 @@ def _genuine(
         return found
     acted = sequences_of(background.performances([name], SUPPRESSION.simulated, RATE, rng), RATE)
     acted = [perturbed(each, rng, training_set.recipe.perturbation) for each in acted]
-    features = _stirring(base, acted, 0)
+    features = stirring(base, acted, 0)
     return np.concatenate(
-        [found, _drawn(features[_log_odds(base.scores, features)[:, label] > 0], rng)]
+        [found, _drawn(features[log_odds(base.scores, features)[:, label] > 0], rng)]
     )
 
 
@@ -73,11 +75,12 @@ def suppressed(model: Model, training_set: TrainingSet, rng: np.random.Generator
         return base
     mild = replace(training_set.recipe.perturbation, strength=how.strength, tempo=how.tempo)
     copies = [perturbed(each, rng, mild) for each in idle * how.copies]
-    unwanted = _stirring(base, idle + copies, how.quiet)
+    levels = logit(np.clip(model.thresholds, FLOOR, _SURE))
+    unwanted = stirring(base, idle + copies, levels.min() + how.quiet)
     head, genuine = base.scores, {}
     weights, bias = head.float_weights, head.bias.copy()
     for _ in range(how.rounds):  # as one label falls, another may rise in its place
-        odds = _log_odds(head, unwanted)
+        odds = log_odds(head, unwanted) - levels.astype(np.float32)
         loud = np.flatnonzero((odds > how.loud).any(axis=0)).tolist()
         for label in loud:
             if label not in genuine:
