@@ -13,7 +13,7 @@ from skeleton_drivers import Example, simulator
 _SCENE_SECONDS = 10.0
 _SCRIPT_LENGTH = 3
 _SEATED_SHARE = 0.25
-_SEATED_ACTIONS = frozenset({"wave", "wave_both", "clap", "throw", "drink", "phone", "stand_up"})
+_STANDING_ACTIONS = frozenset({"bend", "fall", "jump", "kick", "sit_down", "squat", "walk"})
 _HEADING_DEGREES = 60
 _REST_SECONDS = 0.3, 1.5
 _RESTING_SECONDS = 1.5
@@ -34,7 +34,7 @@ def performances(
     names: Sequence[str], seconds: float, rate: float, rng: np.random.Generator
 ) -> list[Example]:
     """People who do the simulator's movements of those `names`, in all its styles."""
-    seated_names = [name for name in names if name in _SEATED_ACTIONS]
+    seated_names = [name for name in names if name not in _STANDING_ACTIONS]
     found = []
     while seconds > 0:
         seated = bool(seated_names) and rng.random() < _SEATED_SHARE
