@@ -26,7 +26,9 @@ from skeleton_drivers.examples import BACKGROUND
 _LIKE_BACKGROUND = {"idle", "background", "nothing", "rest", "neutral", "other"}
 _ENOUGH = 3  # takes of a label, before one can stand out
 _LENGTH_RATIO = 3.0
-_STRANGE = 2.5  # times the usual distance from a take to its label's nearest other take
+_NEIGHBOURS = 3  # a take is measured against the farthest of these, since bad takes may be alike
+_STRANGE = 2.5  # times the usual such distance
+_ONE_SITTING, _STRANGE_IN_ONE = 10, 1.7  # so many takes by one person differ less than that
 _FEW, _UNLIKE = 5, 5.0  # so few takes by one person lie within this distance of another
 _OUTLINE_POSES = 10
 _COMPARED = 200  # takes of each label
@@ -96,20 +98,25 @@ def _outline(poses: Floats) -> Floats:
 def _outliers(group: Sequence[_Performance], either_hand: bool) -> Iterator[str]:
     runs = [each.sequence.poses[each.sequence.within(each.span)] for each in group]
     outlines = np.array([_outline(poses) for poses in runs])
-    others = outlines[:_COMPARED]
+    others = outlines[None, :_COMPARED]
     if either_hand:
-        others = np.concatenate([others, [_outline(mirror(poses)) for poses in runs[:_COMPARED]]])
-    owners = np.arange(len(others)) % min(len(runs), _COMPARED)
-    gaps = [
-        np.linalg.norm(others[owners != index] - outline, axis=1).min()
-        for index, outline in enumerate(outlines)
-    ]
+        others = np.concatenate([others, [[_outline(mirror(poses)) for poses in runs[:_COMPARED]]]])
+    neighbours = min((len(group) - 1) // 2, _NEIGHBOURS)
+    nearest, gaps = np.empty((2, len(group)))
+    for index, outline in enumerate(outlines):
+        distances = np.linalg.norm(others - outline, axis=2).min(axis=0)
+        distances[index : index + 1] = np.inf
+        nearest[index], gaps[index] = np.sort(distances)[[0, neighbours - 1]]
     usual_gap, usual = np.median(gaps), float(np.median([each.seconds for each in group]))
-    lone = len(group) <= _FEW and len({each.sequence.person for each in group}) == 1
-    for each, gap in zip(group, gaps, strict=True):
+    if len(group) <= _ONE_SITTING and len({each.sequence.person for each in group}) == 1:
+        odd = gaps > max(_STRANGE_IN_ONE * usual_gap, _UNLIKE)
+        odd |= (nearest > _UNLIKE) & (len(group) <= _FEW)
+    else:
+        odd = (gaps > _STRANGE * usual_gap) & (usual_gap > 0)
+    for each, is_odd in zip(group, odd, strict=True):
         if not usual / _LENGTH_RATIO <= each.seconds <= usual * _LENGTH_RATIO:
             yield f"{each} lasts {each.seconds:.1f} s, but its other takes about {usual:.1f} s"
-        elif gap > _STRANGE * usual_gap > 0 or (lone and gap > _UNLIKE):
+        elif is_odd:
             yield f"{each} is unlike the other takes of that label"
 
 

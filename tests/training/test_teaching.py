@@ -150,6 +150,14 @@ def test_odd_takes_are_named():
     assert not any(f"circle-{at}.csv" in warning for at in range(4) for warning in warnings)
 
 
+def test_two_bad_takes_that_are_alike_are_named_and_no_good_one():
+    examples = [take("circle", speed=speed) for speed in (0.9, 1, 1.1)] + [take("circle", seed=3)]
+    examples += [take("kick", "circle", speed=speed) for speed in (1, 1.1)]
+    warnings = train(examples, settings=QUICK).about["warnings"]
+    unlike = [warning for warning in warnings if "is unlike" in warning]
+    assert ["kick-11.csv" in warning for warning in unlike] == [True, True], warnings
+
+
 def test_takes_that_all_differ_are_named():
     examples = [take(movement, "mine") for movement in ("t_pose", "squat", "raise_hand")]
     warnings = train(examples, settings=QUICK).about["warnings"]
