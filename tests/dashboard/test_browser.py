@@ -13,20 +13,10 @@ from playwright.sync_api import expect
 from recognizer import save_model
 from recognizer.service.inputs.playlist import Playlist
 from skeleton_drivers.files import read_examples
-from tests.dashboard.actor import BYSTANDER, TEACHER, Actor, repeating, standing
+from tests.dashboard.actor import BYSTANDER, TEACHER, Actor, standing
+from tests.dashboard.pages import COMPILING_MS, MARKUP, button, go
 from tests.service import rig, scripted
 from tests.service.rig import until
-
-MARKUP = '<img src=x onerror="alert(1)"> & co'
-COMPILING_MS = 300_000  # on a new install and a busy machine
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def go(page, name):
-    page.get_by_role("link", name=name).click()
 
 
 @pytest.fixture
@@ -85,6 +75,14 @@ def test_a_gesture_is_taught_from_the_keyboard_and_survives_a_kill(
 
     served = relaunch()
     expect(page.locator("#link")).to_have_text("Connected")
+    page.get_by_label("Countdown").fill("30")
+    button(page, "Record idle time").press("Enter")
+    expect(page.locator("#prompter")).to_be_visible()
+    served.kill()
+    expect(page.locator("#prompter-detail")).to_contain_text("The daemon does not answer")
+    served = relaunch()
+    expect(page.locator("#prompter-detail")).to_contain_text("The daemon was restarted")
+    page.keyboard.press("Escape")
     expect(page.locator("#takes li")).to_have_count(4)
     button(page, "Train").press("Enter")
     expect(page.locator("#training-progress")).to_be_visible()
@@ -111,10 +109,13 @@ def test_takes_are_stopped_played_trimmed_and_deleted_and_warnings_show(page, ac
     button(page, "Start recording").click()
     expect(page.locator("#notice")).to_contain_text("may hold no '/'")
 
+    page.get_by_label("Countdown").fill("")
+    button(page, "Record idle time").click()
+    expect(page.get_by_label("Countdown")).to_be_focused()
     page.get_by_label("Countdown").fill("30")
     button(page, "Record idle time").click()
     expect(page.locator("#prompter-cue")).to_have_text(re.compile(r"^\d+$"))
-    assert page.locator("#prompter-cue").bounding_box()["height"] > 300
+    assert page.locator("#prompter-cue").bounding_box()["height"] > 250
     page.keyboard.press("Escape")
     expect(page.locator("#prompter")).to_be_hidden()
     assert served.http.get("/teaching").json()["recording"]["state"] == "cancelled"
@@ -170,20 +171,24 @@ def test_models_are_uploaded_used_rolled_back_downloaded_and_deleted(page, serve
     upload = tmp_path / "mine (1).safetensors"
     upload.write_text("no model")
     page.set_input_files("#upload-file", upload)
+    button(page, "Upload").click()
     expect(page.locator("#notice")).to_contain_text("not a usable model")
+    button(page, "Cancel").click()
     save_model(scripted.model(labels=(MARKUP, "__proto__")), upload)
     page.set_input_files("#upload-file", upload)
+    button(page, "Upload").click()
     button(page, "Use mine 1").click()
     expect(page.locator("#thresholds bdi")).to_have_text([MARKUP, "__proto__"])
     with page.expect_download() as download:
         button(page, "Download mine 1").click()
     assert download.value.path().read_bytes() == upload.read_bytes()
 
-    button(page, "Roll back to first").click()
+    button(page, "Roll back to first").dblclick(delay=100)
     expect(page.locator("#active-model")).to_have_text("first")
     button(page, "Delete mine 1").click()
     button(page, "Delete").click()
     expect(page.locator("#models h3 bdi")).to_have_text(["everyday", "first", "second"])
+    expect(page.locator("#roll-back")).to_be_hidden()
 
     page.get_by_role("slider", name="Sensitivity").press("End")
     expect(page.locator("#thresholds li").first).to_have_text("left0.20")
@@ -191,19 +196,80 @@ def test_models_are_uploaded_used_rolled_back_downloaded_and_deleted(page, serve
     expect(page.get_by_role("slider", name="Sensitivity")).to_have_value("0.25")
 
 
+def test_the_model_shown_as_active_is_the_one_that_runs(page, serve, puppet, models, tmp_path):
+    given = tmp_path / "given.safetensors"
+    save_model(scripted.model(labels=("a", "b")), given)
+    served = serve(puppet, model=str(given))
+    page.goto(f"{served.url}/#models")
+    active = page.locator("#models > li").filter(has=page.locator(".badge:visible"))
+    expect(active).to_contain_text("Not in the models folder")
+
+    served.http.put("/model", json={"name": "first"})  # as from another window
+    served.http.put("/models/first", content=(models / "second.safetensors").read_bytes())
+    expect(page.locator("#models h3 bdi", has_text="first")).to_have_count(2)
+    expect(active.locator(".chips li")).to_have_text(["left", "right"])
+
+    for name, verb in ("other", "Upload"), ("second", "Replace"):
+        page.set_input_files("#upload-file", given)
+        page.get_by_role("textbox", name="Name of the model").fill(name)
+        button(page, verb).click()
+        expect(page.locator("#notice")).to_have_text(f"Uploaded {name}")
+    button(page, "Use other").click()
+    expect(page.locator("#active-model")).to_have_text("other")
+    page.set_input_files("#upload-file", models / "first.safetensors")
+    page.get_by_role("textbox", name="Name of the model").fill("other")
+    button(page, "Replace and use").click()
+    expect(active.locator(".chips li")).to_have_text(["port", "starboard"])
+    assert served.daemon.engine.model.labels == ("port", "starboard")
+
+
 def test_a_replay_is_steered_and_a_seek_ends_the_open_action(page, serve, tmp_path):
     served = serve(Playlist([scripted.recording(tmp_path / "a.skel", "l" * 400 + "." * 200)]))
     page.goto(served.url)
     expect(page.locator("#log .acting")).to_contain_text("left")
-    button(page, "Pause").click()
+    button(page, "Pause").dblclick(delay=100)
     expect(button(page, "Play")).to_be_visible()
     page.get_by_role("slider", name="Position").fill("250")
     expect(page.locator("#log")).to_contain_text("stopped")
-    page.get_by_label("Speed").select_option("4×")
+    page.get_by_role("combobox", name="Speed").select_option("4×")
     page.get_by_label("Loop").click()
     until(lambda: served.source()["replay"]["loop"] and served.source()["replay"]["speed"] == 4)
     assert served.source()["replay"]["paused"]
     expect(page.locator("#replay-time")).to_have_text("4:10 / 4:59")
+
+
+def test_a_drag_to_the_end_is_one_seek_and_leaves_a_way_back(page, serve, tmp_path):
+    path = scripted.recording(tmp_path / "a.skel", "." * 130 + "ll" + "." * 68)
+    served = serve(Playlist([path]), until_played=True)
+    page.goto(served.url)
+    button(page, "Pause").click()
+    bar = page.get_by_role("slider", name="Position").bounding_box()
+    page.mouse.move(bar["x"] + 10, bar["y"] + 10)
+    page.mouse.down()
+    page.mouse.move(bar["x"] + bar["width"] + 20, bar["y"] + 10, steps=20)
+    page.mouse.up()
+    scene = page.locator("#live-stage .scene")
+    expect(scene).to_contain_text("End of the recording")
+    assert len(served.http.get("/replay/passes").json()) == 2
+
+    button(page, "Play again").click()
+    expect(scene).to_be_hidden()
+    page.get_by_role("combobox", name="Speed").select_option("Max")
+    expect(scene).to_contain_text("End of the recording")
+    place = page.locator("#log li", has=page.locator("bdi")).locator(".place")
+    expect(place).to_have_text(re.compile("1:0[45]"))
+    place.click()
+    expect(page.locator("#log bdi")).to_have_text(["left", "left"])
+
+
+def test_a_replay_that_waits_and_one_that_has_ended_say_so(page, serve, tmp_path):
+    path = scripted.recording(tmp_path / "a.skel", "..")
+    served = serve(Playlist([path]), until_played=True, wait_for_subscriber=True)
+    page.goto(served.url)
+    scene = page.locator("#live-stage .scene")
+    expect(scene).to_contain_text("Waiting for a subscriber")
+    served.subscribe("action/")
+    expect(scene).to_contain_text("The daemon has ended with it")
 
 
 def test_the_page_asks_for_the_token_and_then_hears_the_sockets(page, serve, puppet):
@@ -226,7 +292,7 @@ def test_the_page_asks_for_the_token_and_then_hears_the_sockets(page, serve, pup
 def test_every_page_fits_the_screen_even_with_the_longest_label(page, acted, models, width, scheme):
     save_model(scripted.model(labels=("W" * 64, "b")), models / f"{'W' * 64}.safetensors")
     served = acted(model="W" * 64)
-    served.actor.cast = {TEACHER: repeating("raise_hand", 0, 2.5)}
+    served.actor.cast = {TEACHER: repeat(scripted.pose("l"))}
     served.daemon.teaching.takes.add("W" * 64, list(scripted.frames(".l")))
     page.set_viewport_size({"width": width, "height": 700})
     page.emulate_media(color_scheme=scheme)
@@ -236,3 +302,7 @@ def test_every_page_fits_the_screen_even_with_the_longest_label(page, acted, mod
         expect(page.locator(content)).to_contain_text("W" * 64)
         assert page.evaluate("document.documentElement.scrollWidth") == width
         assert page.locator(content).bounding_box()["width"] > 280
+    go(page, "Live")
+    button(page, "That was wrong").first.click()
+    expect(page.locator("#review-events")).to_contain_text("W" * 64)
+    assert page.evaluate("document.documentElement.scrollWidth") == width

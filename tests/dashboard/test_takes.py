@@ -62,6 +62,20 @@ def test_a_trim_must_keep_something_of_the_take(takes, bounds):
         takes.trim("take-1.skel", *bounds)
 
 
+def test_a_trimmed_take_is_trained_on_as_a_cut_clip(takes):
+    takes.trim("take-1.skel", 0.5, 1.5)
+    clip = takes.examples()[0]
+    assert (clip.label, clip.spans, clip.recording.seconds) == ("wave", (), pytest.approx(1))
+
+
+def test_a_gesture_is_renamed_with_its_trims_and_removed_with_its_files(takes):
+    trimmed = takes.trim("take-1.skel", 0.5, 1.5)
+    takes.rename("wave", "hello")
+    assert Takes(takes.folder).listing()[0] == trimmed.model_copy(update={"label": "hello"})
+    takes.remove("hello")
+    assert sorted(path.name for path in takes.folder.iterdir()) == ["labels.csv", "take-2.skel"]
+
+
 def test_deleting_every_take_leaves_an_empty_folder(takes):
     for take in takes.listing():
         takes.delete(take.name)

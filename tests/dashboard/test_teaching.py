@@ -92,8 +92,7 @@ def test_takes_become_models_over_rest_and_on_the_command_line(acted, models, tm
     assert result.returncode == 0, result.stderr
     assert fired(load_model(tmp_path / "again"), ["circle"]) == ["circle"]
 
-    labels = models / "takes/labels.csv"
-    labels.write_text(labels.read_text().replace("circle", "loop"))
+    served.http.patch("/teaching/gestures/circle", json={"label": "loop"})
     assert base_of_next_training(served) == "everyday", "the old name must not live on"
 
 
@@ -205,6 +204,7 @@ def test_bad_requests_are_refused_and_touch_nothing(serve, puppet, models):
         ({"label": "?"}, "cannot name a gesture"),
         ({"seconds": 121}, "seconds"),
         ({"takes": 21}, "takes"),
+        ({"countdown": None}, "countdown must be a valid number"),
         ({"source": None}, "one of: puppet, other"),
     ]:
         answer = served.http.post("/teaching/recording", json=plan | change)

@@ -6,7 +6,7 @@ const EYE = 2.1; // metres above the floor
 const ANKLE = 0.07;
 const ROOM = { reach: 0.8, below: 0.2, above: 2.3 }; // metres kept in view about each person
 const EMPTY_SPOT = [0, 0, 2.5];
-const TORSO = 2;
+export const TORSO = 2;
 
 export class Camera {
   #frame = null;

@@ -4,6 +4,7 @@ const COLOURS = ["accent", "bone", "floor", "lit", "quiet"];
 
 /** Clears `canvas`. Returns its context, its size in CSS pixels and `colours`; null if hidden. */
 export function blank(canvas) {
+  if (canvas.closest("[hidden], dialog:not([open])")) return null; // known without a layout
   const { clientWidth: width, clientHeight: height } = canvas;
   if (!width) return null;
   const pixels = [width, height].map((length) => Math.round(length * devicePixelRatio));

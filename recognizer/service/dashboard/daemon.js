@@ -2,15 +2,16 @@
 //
 //   run      it has started anew, or is heard for the first time
 //   status   GET /status, twice a second
+//   tick     every two seconds: time to look for what another window has changed
 //   offline  it does not answer
-//   model    GET /model, whenever the model or its thresholds may have changed
+//   model    GET /model, whenever that has changed
 //   event    an action or body message
-//   view     a message of /live
 
 import { get, openSocket } from "./api.js";
 import { askForToken } from "./dialogs.js";
 
 const POLL_MS = 500;
+const POLLS_A_TICK = 4;
 const PATIENCE_MS = 5000;
 const CAUGHT_UP = 100; // action messages from before the page opened
 
@@ -19,14 +20,15 @@ const tell = (type, detail) => news.dispatchEvent(new CustomEvent(type, { detail
 export const on = (type, listener) => news.addEventListener(type, ({ detail }) => listener(detail));
 
 let latest = null;
-let seq = 0;
+let [polls, seq] = [0, 0];
 let events = null;
-let views = null;
+let described = "";
 
-const isOpen = (socket) => socket && socket.readyState <= WebSocket.OPEN;
+export const isOpen = (socket) => socket && socket.readyState <= WebSocket.OPEN;
 
 export async function refreshModel() {
-  tell("model", await get("model", AbortSignal.timeout(PATIENCE_MS)));
+  const model = await get("model", AbortSignal.timeout(PATIENCE_MS));
+  if (described !== (described = JSON.stringify(model))) tell("model", model);
 }
 
 function hearEvent(message) {
@@ -38,16 +40,16 @@ function hearEvent(message) {
 async function poll() {
   const status = await get("status", AbortSignal.timeout(PATIENCE_MS));
   const changed = ["run", "model", "sensitivity"].some((key) => status[key] !== latest?.[key]);
-  if (changed || !isOpen(events)) await refreshModel();
+  const due = changed || !isOpen(events) || ++polls % POLLS_A_TICK === 0;
+  if (due) await refreshModel();
   if (status.run !== latest?.run) {
     seq = Math.max(status.action_seq - CAUGHT_UP, 0);
-    tell("run");
+    tell("run", status.run);
   }
   latest = status;
   tell("status", status);
+  if (due) tell("tick");
   if (!isOpen(events)) events = openSocket("events", [["after", seq]], hearEvent);
-  if (document.hidden) views?.close();
-  else if (!isOpen(views)) views = openSocket("live", [], (view) => tell("view", view));
 }
 
 export async function connect() {
@@ -56,7 +58,6 @@ export async function connect() {
       await poll();
     } catch (error) {
       events?.close();
-      views?.close();
       tell("offline");
       if (error.status === 401) {
         await askForToken();

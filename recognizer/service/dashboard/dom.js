@@ -23,6 +23,14 @@ export function mention(element, text) {
 }
 
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
+export const percent = (share) => `${Math.round(100 * share)}%`;
+
+/** Such as 1:05, or 1:05.3 with one digit. */
+export function clock(seconds, digits = 0) {
+  const cut = Math.floor(seconds * 10 ** digits + 1e-6) / 10 ** digits;
+  const rest = (cut % 60).toFixed(digits);
+  return `${Math.floor(cut / 60)}:${cut % 60 < 10 ? "0" : ""}${rest}`;
+}
 
 /**
  * Returns a function that makes `parent` show a list of items. An item keeps its element, and so
@@ -46,4 +54,7 @@ export function list(parent, keyOf, make) {
 
 /** Returns a function that makes `select` offer `[value, text]` pairs. */
 export const options = (select) =>
-  list(select, ([value]) => value, ([value, text]) => [el("option", { value }, text)]);
+  list(select, ([value]) => value, ([value]) => {
+    const option = el("option", { value });
+    return [option, ([, text]) => write(option, text)];
+  });

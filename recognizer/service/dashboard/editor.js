@@ -3,14 +3,13 @@
 import { call, get } from "./api.js";
 import { attempt, confirmed } from "./dialogs.js";
 import { $, write } from "./dom.js";
-import { Stage } from "./stage.js";
+import { Stage, TORSO } from "./stage.js";
 
 export const IDLE = "none";
 export const titleOf = (label) => (label === IDLE ? "Idle time" : label);
 export const takePath = (name) => `teaching/takes/${encodeURIComponent(name)}`;
 
 const SHORTEST = 0.3; // seconds that a trim must keep
-const TORSO = 2;
 
 const dialog = $("editor");
 const stage = new Stage($("editor-stage"));

@@ -1,5 +1,6 @@
 // Starts the dashboard, and turns its pages.
 
+import "./coach.js";
 import { connect, on } from "./daemon.js";
 import { attempt } from "./dialogs.js";
 import { $, write } from "./dom.js";
@@ -7,6 +8,7 @@ import "./events.js";
 import * as models from "./models.js";
 import "./recording.js";
 import "./replay.js";
+import * as review from "./review.js";
 import { showScene } from "./scene.js";
 import "./scores.js";
 import "./sensitivity.js";
@@ -14,7 +16,7 @@ import "./sources.js";
 import * as takes from "./takes.js";
 import "./training.js";
 
-const REFRESH = { "#teach": takes.refresh, "#models": models.refresh };
+const REFRESH = { "#teach": takes.refresh, "#review": review.refresh, "#models": models.refresh };
 const links = [...document.querySelectorAll("nav a")];
 const refreshPage = attempt(() => REFRESH[location.hash]?.());
 
@@ -37,10 +39,8 @@ showScene($("live-stage"));
 showScene($("teach-stage"));
 on("status", () => showLink(true));
 on("offline", () => showLink(false));
-on("model", ({ name }) => {
-  write($("active-model"), name);
-  refreshPage();
-});
+on("model", ({ name }) => write($("active-model"), name));
+on("tick", () => location.hash !== "#review" && REFRESH[location.hash]?.().catch(() => {}));
 addEventListener("hashchange", () => {
   turnPage();
   refreshPage();

@@ -2,7 +2,7 @@
 
 import { call, get, getFile } from "./api.js";
 import { on, refreshModel } from "./daemon.js";
-import { attempt, confirmed, notify } from "./dialogs.js";
+import { asked, attempt, confirmed, notify } from "./dialogs.js";
 import { $, el, list, mention } from "./dom.js";
 
 const SUFFIX = ".safetensors";
@@ -13,44 +13,53 @@ const path = (name) => `models/${encodeURIComponent(name)}`;
 
 async function swap(method, route, body) {
   const { name } = await call(method, route, body);
-  await refreshModel();
+  await Promise.all([refreshModel(), refresh()]);
   notify(`Now using ${name}`);
 }
 
-export const activate = (name) => swap("PUT", "model", { name });
+export const activate = ({ name, digest }) => swap("PUT", "model", { name, digest });
 
-async function download(name) {
-  const href = URL.createObjectURL(await getFile(path(name)));
+async function download({ name, stored, digest }) {
+  const href = URL.createObjectURL(await getFile(path(name) + (stored ? "" : `?digest=${digest}`)));
   el("a", { href, download: name + SUFFIX }).click();
   setTimeout(() => URL.revokeObjectURL(href), KEEP_DOWNLOAD_MS);
 }
 
-async function remove(name) {
+async function remove({ name }) {
   if (!(await confirmed(`Delete the model “${name}” for good?`, "Delete"))) return;
   await call("DELETE", path(name));
-  await refresh();
+  await Promise.all([refreshModel(), refresh()]);
   $("upload").focus();
 }
 
 async function upload(file) {
+  const models = (await get("models")).filter(({ stored, shipped }) => stored && !shipped);
+  const clash = (name) => models.find((each) => each.name.toLowerCase() === name.toLowerCase());
+  const effect = (name) => {
+    if (!clash(name)) return ["Upload", ""];
+    return clash(name).active
+      ? ["Replace and use", "The model in use has that name, and is replaced."]
+      : ["Replace", "A model has that name, and is replaced."];
+  };
   // A browser saves a second download as "name (1)", which is no model's name.
-  const name = file.name.replace(/\.safetensors$/i, "").replace(/[()]/g, "");
-  const same = (other) => !other.shipped && other.name.toLowerCase() === name.toLowerCase();
-  const clash = (await get("models")).some(same);
-  if (clash && !(await confirmed(`Replace the model “${name}”?`, "Replace"))) return;
-  await call("PUT", path(name), file);
-  await refresh();
-  notify(`Uploaded ${name}`);
+  const proposed = file.name.replace(/\.safetensors$/i, "").replace(/[()]/g, "");
+  await asked("Name of the model", proposed, effect, async (name) => {
+    const stored = await call("PUT", path(name), file);
+    if (clash(name)?.active) return activate(stored);
+    await refresh();
+    notify(`Uploaded ${stored.name}`);
+  });
 }
 
-function makeModel({ name, shipped, method, labels, bytes, modified, error }) {
+function makeModel(model) {
+  const { name, shipped, stored, method, labels, bytes, modified, error } = model;
   const button = (selector, text, action) =>
-    el(selector, { ariaLabel: `${text} ${name}`, onclick: attempt(() => action(name)) }, text);
+    el(selector, { ariaLabel: `${text} ${name}`, onclick: attempt(() => action(model)) }, text);
   const [use, save] = [button("button", "Use", activate), button("button", "Download", download)];
   const drop = button("button.danger", "Delete", remove);
   const actions = el("div.row", {}, use, save, drop);
   const badge = el("span.badge.good", {}, "Active");
-  const when = new Date(1000 * modified).toLocaleString([], DATE);
+  const when = stored ? new Date(1000 * modified).toLocaleString([], DATE) : "Not in the models folder";
   const facts = [shipped ? "Shipped" : when, method, `${(bytes / 2 ** 20).toFixed(1)} MB`];
   const heading = el(
     "div.grow",
@@ -65,12 +74,13 @@ function makeModel({ name, shipped, method, labels, bytes, modified, error }) {
     if (active && document.activeElement === use) save.focus();
     badge.hidden = !active;
     use.hidden = active || Boolean(error);
-    drop.hidden = active || shipped;
+    drop.hidden = active || shipped || !stored;
   };
   return [el("li", {}, el("div.row", {}, heading, actions), content), update];
 }
 
-const show = list($("models"), ({ name, modified }) => `${modified}/${name}`, makeModel);
+const keyOf = ({ name, modified, digest }) => `${modified}/${digest}/${name}`;
+const show = list($("models"), keyOf, makeModel);
 
 export async function refresh() {
   show(await get("models"));
@@ -82,4 +92,7 @@ $("upload-file").onchange = attempt(async ({ target }) => {
   if (file) await upload(file).finally(() => (target.value = ""));
 });
 $("roll-back").onclick = attempt(() => swap("POST", "model/rollback"));
-on("model", ({ previous }) => mention($("roll-back"), previous ? `Roll back to ${previous}` : ""));
+on("model", ({ name, previous }) => {
+  const which = previous === name ? `the earlier ${name}` : previous;
+  mention($("roll-back"), previous ? `Roll back to ${which}` : "");
+});

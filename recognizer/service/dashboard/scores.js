@@ -1,12 +1,13 @@
 // One small chart a label: the watched person's last seconds of scores, against the threshold.
 
 import { blank, trace } from "./canvas.js";
+import { on } from "./daemon.js";
 import { $, el, list, write } from "./dom.js";
 import { onWatchedView } from "./watching.js";
 
 const SECONDS = 8;
 const LONGEST_STEP = 0.25; // seconds; the charts stand still while the person's pose does
-const MOST_CHARTS = 18;
+const MOST_CHARTS = 24;
 const MARGIN = 3; // pixels
 
 let shown = { model: null, body: null, pose: "", sent: 0 };
@@ -47,7 +48,6 @@ function makeChart({ label }) {
     write(figure, person ? person.scores[label].toFixed(2) : "–");
     chart.title = `${label} fires at ${threshold.toFixed(2)}`;
     chart.classList.toggle("acting", person?.label === label);
-    draw(canvas, label, threshold);
   };
   return [chart, update];
 }
@@ -83,4 +83,8 @@ onWatchedView((view) => {
   write($("scores-of"), `${whose} · fires above the dotted line`);
   const labels = charted(Object.keys(thresholds));
   showCharts(labels.map((label) => ({ label, threshold: thresholds[label], person })));
+  // Only now, since each change of text would make the next chart's size be worked out again.
+  const canvases = $("scores").querySelectorAll("canvas");
+  labels.forEach((label, index) => draw(canvases[index], label, thresholds[label]));
 });
+on("offline", () => $("scores").querySelector(".acting")?.classList.remove("acting"));

@@ -8,6 +8,7 @@ import { slider } from "./slider.js";
 for (const input of document.querySelectorAll(".sensitivity input")) {
   const show = slider(
     input,
+    "input",
     (sensitivity) => call("PUT", "sensitivity", { sensitivity }),
     (value) => write(input.nextElementSibling, value.toFixed(2)),
   );

@@ -5,15 +5,15 @@ import { attempt } from "./dialogs.js";
 const SETTLE_MS = 1200; // for which news that may predate a change is ignored
 
 /**
- * Sends values while `input` moves, one request at a time and always ending on the last.
+ * Sends values at each event of `type`, one request at a time and always ending on the last.
  * Returns a function that shows the daemon's value, unless the user has the slider in hand.
  */
-export function slider(input, send, describe) {
+export function slider(input, type, send, describe) {
   let [held, sending, touched] = [false, false, -Infinity];
   input.onpointerdown = () => (held = true);
   input.onpointerup = input.onpointercancel = input.onblur = () => (held = false);
-  input.oninput = attempt(async () => {
-    describe(input.valueAsNumber);
+  input.oninput = () => describe(input.valueAsNumber);
+  input.addEventListener(type, attempt(async () => {
     if (sending) return;
     sending = true;
     try {
@@ -21,7 +21,7 @@ export function slider(input, send, describe) {
     } finally {
       [sending, touched] = [false, performance.now()];
     }
-  });
+  }));
   return (value) => {
     if (held || sending || performance.now() - touched < SETTLE_MS) return;
     input.value = value;

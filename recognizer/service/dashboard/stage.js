@@ -2,13 +2,16 @@
 
 import { Camera } from "./camera.js";
 import { blank, trace } from "./canvas.js";
-import { el, list, write } from "./dom.js";
+import { el } from "./dom.js";
 import { drawFigure, drawTrail, lightJoints, projected } from "./figure.js";
+import { Tags } from "./tags.js";
+
+export { TORSO } from "./camera.js";
 
 const TRAIL = 14; // views
 const EASE = 0.05;
 const FLOOR = { side: 8, near: 0, far: 7, tile: 0.5 }; // metres
-const HEADROOM = 0.22; // metres between a head and its tag
+const HEADROOM = 0.16; // metres between a head and its tag
 
 function drawFloor({ pen, height, colours }, { project, floor }) {
   const fade = pen.createLinearGradient(0, project([0, floor, FLOOR.far])[1], 0, height);
@@ -30,40 +33,30 @@ function drawShadow(pen, [x, y, scale], colour) {
   pen.fill();
 }
 
-function makeTag({ body }, choose) {
-  const label = el("bdi.cut");
-  const name = el("small", {}, `Person ${body}`);
-  const tag = el("button.tag", { type: "button", onclick: () => choose(body) }, name, label);
-  const update = ({ label: action, above: [x, y], chosen }) => {
-    write(label, action ?? "nothing known");
-    tag.classList.toggle("acting", action !== null);
-    tag.ariaPressed = chosen;
-    Object.assign(tag.style, { left: `${x}px`, top: `max(${y}px, 3.25rem)` });
-  };
-  return [tag, update];
-}
-
 export class Stage {
   #canvas = el("canvas", { ariaHidden: true });
   #camera = new Camera();
   #past = new Map();
-  #showTags;
+  #tags;
 
   /** `choose(body)` is called when a tag is pressed. Without it there are no tags. */
   constructor(element, choose) {
     const tags = el("div");
     element.append(this.#canvas, tags);
-    this.#showTags = choose && list(tags, (one) => one.body, (one) => makeTag(one, choose));
+    this.#tags = choose && new Tags(tags, choose);
   }
 
-  /** `people` are as in a message of /live; `chosen` is the body whose tag is pressed. */
-  show(people, chosen) {
+  /**
+   * `people` are as in a message of /live, and may be `untagged`. `chosen` is the body whose tag
+   * is pressed. After a `jump` in time the camera does not glide.
+   */
+  show(people, chosen, jump = false) {
     const surface = blank(this.#canvas);
     const earlier = (body) => (surface && this.#past.get(body)?.slice(-TRAIL)) ?? [];
     this.#past = new Map(people.map(({ body, pose }) => [body, [...earlier(body), pose]]));
     if (!surface) return;
     const { pen, width, height, colours } = surface;
-    this.#camera.aim(people.map((person) => person.pose), width, height, EASE);
+    this.#camera.aim(people.map((person) => person.pose), width, height, jump ? 1 : EASE);
     const { project, floor } = this.#camera;
     drawFloor(surface, this.#camera);
     for (const person of people.toSorted((a, b) => b.position[2] - a.position[2])) {
@@ -74,12 +67,15 @@ export class Stage {
       for (const joint of person.joints) drawTrail(pen, moments, joint, colours.lit);
       lightJoints(pen, moments.at(-1), person.joints, colours.lit);
     }
-    this.#showTags?.(
-      people.map((person) => {
-        const top = Math.max(...person.pose.map(([, y]) => y)) + HEADROOM;
-        const above = project(person.position.with(1, top));
-        return { ...person, above, chosen: person.body === chosen };
-      }),
-    );
+    const tagged = people.filter(({ untagged }) => !untagged).map((person) => {
+      const top = Math.max(...person.pose.map(([, y]) => y ?? -Infinity)) + HEADROOM;
+      return { ...person, above: project(person.position.with(1, top)) };
+    });
+    pen.strokeStyle = colours.quiet;
+    pen.lineWidth = 1;
+    for (const line of this.#tags?.show(tagged, chosen, surface) ?? []) {
+      trace(pen, line);
+      pen.stroke();
+    }
   }
 }

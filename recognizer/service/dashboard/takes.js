@@ -1,9 +1,9 @@
 // The takes by gesture, each with a picture of its movement.
 
-import { get } from "./api.js";
+import { call, get } from "./api.js";
 import { Camera } from "./camera.js";
 import { blank } from "./canvas.js";
-import { attempt } from "./dialogs.js";
+import { asked, attempt, confirmed, notify } from "./dialogs.js";
 import { $, counted, el, list, mention, options, write } from "./dom.js";
 import { edit, IDLE, takePath, titleOf } from "./editor.js";
 import { drawFigure, drawTrail, projected } from "./figure.js";
@@ -61,14 +61,37 @@ function makeTake({ name }) {
   return [el("li", {}, button), update];
 }
 
+async function changeGesture(method, label, body) {
+  await call(method, `teaching/gestures/${encodeURIComponent(label)}`, body);
+  await refresh();
+  notify(takes.length ? "Train again, so that the model follows" : "The models still know it");
+}
+
+function rename(label) {
+  const taken = (name) => name !== label && takes.some((take) => take.label === name);
+  const effect = (name) => (taken(name) ? ["Merge", `“${name}” has takes already.`] : ["Rename", ""]);
+  const use = (name) => changeGesture("PATCH", label, { label: name });
+  return asked(`New name for “${label}”`, label, effect, use);
+}
+
+async function remove(label) {
+  const question = `Delete all takes of “${titleOf(label)}” for good?`;
+  if (await confirmed(question, "Delete")) await changeGesture("DELETE", label);
+}
+
 function makeGroup([label]) {
   const [count, members] = [el("span.quiet"), el("ul")];
-  const show = list(members, ({ name }) => name, makeTake);
+  const show = list(members, ({ name, seconds }) => `${seconds}/${name}`, makeTake);
+  const button = (selector, text, action) =>
+    el(selector, { ariaLabel: `${text} ${titleOf(label)}`, onclick: attempt(() => action(label)) }, text);
+  const renaming = label === IDLE ? [] : [button("button.slim", "Rename", rename)];
+  const title = el("h3", {}, el("bdi", {}, titleOf(label)), count);
+  const heading = el("header.row", {}, title, ...renaming, button("button.slim.danger", "Remove", remove));
   const update = ([, group]) => {
     write(count, counted(group.length, "take"));
     show(group);
   };
-  return [el("section", {}, el("h3", {}, el("bdi", {}, titleOf(label)), count), members), update];
+  return [el("section", {}, heading, members), update];
 }
 
 const showGroups = list($("takes"), ([label]) => label, makeGroup);
@@ -85,5 +108,5 @@ export async function refresh() {
   const gestures = groups.filter(([label]) => label !== IDLE);
   showGroups([...gestures, ...groups.filter(([label]) => label === IDLE)]);
   suggest(gestures.map(([label]) => [label, label]));
-  $("train-start").disabled = !gestures.length;
+  $("train-start").disabled = !takes.length;
 }

@@ -24,4 +24,4 @@ async function look() {
 /** Looks once more. Looks take turns, so that old news never follows new. */
 export const follow = () => (following = following.then(look, look));
 
-on("status", () => location.hash === "#teach" && follow());
+on("status", () => ["#teach", "#review"].includes(location.hash) && follow());

@@ -18,7 +18,8 @@ function showResult({ name, examples, warnings, extends: base }) {
     ([label, count]) => `${label} from ${counted(count, "take")}`,
   );
   write($("result-title"), `${name} is ${name === active ? "in use" : "ready"}`);
-  write($("result-summary"), `Learned ${learned.join(", ")}${base ? `, on top of ${base}` : ""}.`);
+  const what = learned.join(", ") || "what to ignore";
+  write($("result-summary"), `Learned ${what}${base ? `, on top of ${base}` : ""}.`);
   showWarnings([...new Set(warnings)]);
   $("result-use").hidden = name === active;
 }
@@ -54,7 +55,7 @@ $("training-cancel").onclick = attempt(async () => {
   $("train-start").focus();
 });
 $("result-use").onclick = attempt(async () => {
-  await activate(latest.name);
+  await activate(latest);
   location.hash = "#live";
 });
 on("model", ({ name }) => write($("extend-name"), (active = name)));
