@@ -23,9 +23,9 @@ CANDIDATES = np.arange(0.3, 0.96, 0.025).round(3)
 
 _SIMULATED_LIFE, _SIMULATED_ACTIONS = 3600, 1800  # seconds for each build, newly drawn
 _FALSE_COST = 0.035  # a false event an hour is as bad as missing this share of the performances
-_MISS_COSTS = {"fall": 3.0}  # against 1 for other labels: falls are rare, and each one matters
+_MISS_COSTS = {"fall": 6.0}  # against 1 for other labels: falls are rare, and each one matters
 _FEWEST = 5  # performances of a label in a set, for the set to count towards its misses
-_POOLING = 2.0  # the weight of all labels' mean cost in each label's, since each has little data
+_POOLING = 4.0  # the weight of all labels' mean cost in each label's, since each has little data
 _BLUR = 2.0  # candidates over which costs are smoothed
 
 
