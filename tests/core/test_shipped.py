@@ -57,6 +57,12 @@ def test_an_action_fires_though_it_fills_the_whole_file(everyday, action):
     assert told.count([action]) >= len(PEOPLE) - 1, told
 
 
+@pytest.mark.parametrize("action", ["drink", "raise_hand", "hands_up", "swipe_left", "wave"])
+def test_somebody_seated_gives_one_event_too(everyday, action):
+    told = [labels(everyday, example.recording) for example in streams([action], seated=True)]
+    assert told.count([action]) >= len(PEOPLE) - 1, told
+
+
 def test_people_at_rest_cause_nothing(everyday):
     for seated in False, True:
         for example in streams([], rest=30, seated=seated):
