@@ -261,10 +261,13 @@ class Recognizer:
         ]
 
 
+def somebody_at_rest(time: float) -> Frame:
+    return Frame(time, STANDARD, (1,), AT_REST[None] + np.array([0, 0, 2], np.float32))
+
+
 def warm(model: Model) -> None:
     """Runs `model` on a made-up person, so that no real frame waits for compilation."""
     recognizer = Recognizer(model, decisions=True)
-    joints = AT_REST[None] + np.array([0, 0, 2], np.float32)
     for tick in range(round(_WARM_UP_SECONDS * model.method.rate)):
-        recognizer.push(Frame(tick / model.method.rate, STANDARD, (1,), joints))
+        recognizer.push(somebody_at_rest(tick / model.method.rate))
     recognizer.people()

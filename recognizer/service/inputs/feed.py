@@ -1,6 +1,7 @@
 """Carries each source's frames into the engine, and measures them on the way."""
 
 import logging
+import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from skeleton_drivers.source import Seekable
 log = logging.getLogger(__name__)
 
 _MEASURED_FRAMES = 128
+_PACED_FRAMES = 8
 _KEPT_PASSES = 200
 _SAME_PLACE = 0.001  # seconds
 
@@ -62,6 +64,14 @@ class Feed:
         """Whether frames have stopped coming, unless the source is a recording."""
         live = self.replay is None
         return live and self.frames > 0 and perf_counter() - self.arrivals[-1] > SILENCE
+
+    @property
+    def expected(self) -> float:
+        """When the next frame should come, at the rate of the last ones."""
+        arrivals = self.arrivals
+        if len(arrivals) <= _PACED_FRAMES:
+            return math.inf
+        return arrivals[-1] + (arrivals[-1] - arrivals[-1 - _PACED_FRAMES]) / _PACED_FRAMES
 
     def health(self) -> Health:
         """The driver's own account, corrected where it has raised or hangs."""

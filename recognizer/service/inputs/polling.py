@@ -13,6 +13,7 @@ from time import perf_counter
 
 from recognizer.service.engine import Engine
 from recognizer.service.inputs.feed import Feed
+from recognizer.service.inputs.warming import CacheWarmer
 from skeleton_drivers import Frame
 from skeleton_drivers.sensors.network import Receiver
 from skeleton_drivers.source import Pollable
@@ -28,23 +29,32 @@ _WAKE_SECONDS = 0.2
 def poll(feeds: Mapping[Pollable, Feed], engine: Engine, stopping: Event) -> None:
     """Delivers each source's frames to its feed, until `stopping`."""
     by_name = {source.name: feed for source, feed in feeds.items()}
-    last_round = 0.0
+    last_round, warmer = 0.0, CacheWarmer(feeds.values(), engine)
     with closing(Receiver(feeds)) as receiver:
         while not stopping.is_set():
-            frames = receiver.poll(_WAKE_SECONDS)
+            frames = receiver.poll(max(min(warmer.due - perf_counter(), _WAKE_SECONDS), 0))
             arrived = perf_counter()
             if len(frames) == 1:
                 by_name[frames[0].source].deliver(frames[0], arrived)
-            else:
-                rate = engine.model.method.rate
-                for age, next_age, frame in oldest_first(frames):
-                    behind = max(last_round, perf_counter() - arrived)
-                    apart = math.ceil((behind - CATCH_UP) / _THINNER)
-                    if apart <= 0 or is_kept(age, next_age, apart / rate):
-                        by_name[frame.source].deliver(frame, arrived, hurried=apart > 1)
-                    else:
-                        by_name[frame.source].skip(arrived)
+            elif frames:
+                _deliver_thinned(frames, by_name, engine.model.method.rate, arrived, last_round)
+            elif arrived >= warmer.due:
+                warmer.run()
+            if frames:
+                warmer.plan()
             last_round = perf_counter() - arrived
+
+
+def _deliver_thinned(
+    frames: list[Frame], feeds: Mapping[str, Feed], rate: float, arrived: float, last_round: float
+) -> None:
+    for age, next_age, frame in oldest_first(frames):
+        behind = max(last_round, perf_counter() - arrived)
+        apart = math.ceil((behind - CATCH_UP) / _THINNER)  # poses
+        if apart <= 0 or is_kept(age, next_age, apart / rate):
+            feeds[frame.source].deliver(frame, arrived, hurried=apart > 1)
+        else:
+            feeds[frame.source].skip(arrived)
 
 
 def oldest_first(frames: list[Frame]) -> list[tuple[float, float, Frame]]:
