@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -19,6 +20,7 @@ from skeleton_drivers.files.formats import open_frames
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _CONNECT_SECONDS = 10
+_READ_AHEAD = 256  # frames, since reading and recognising push each other out of the caches
 
 
 def _attempt(work: Callable[[_Item], _Result], item: _Item) -> _Result | InputError | OSError:
@@ -105,10 +107,11 @@ def _label_file(
     frames, started = open_frames(path, hints)
     events: list[Event] = []
     ids: dict[int, int] = {}
-    for frame in frames:
-        if new := recognizer.push(frame):
-            events += new
-            ids |= recognizer.body_ids(frame.source)
+    while run := list(islice(frames, _READ_AHEAD)):
+        for frame in run:
+            if new := recognizer.push(frame):
+                events += new
+                ids |= recognizer.body_ids(frame.source)
     events += recognizer.stop()
     return Labelled(events, ids, started)
 

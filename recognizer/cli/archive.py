@@ -12,7 +12,7 @@ from recognizer.cli import options
 from recognizer.cli.compiling import compiling_ahead
 from recognizer.cli.destination import Kind, check_destination
 from recognizer.cli.files import with_hints
-from recognizer.cli.output import print_json, print_message, printable, progress_bar
+from recognizer.cli.output import print_json, print_messages, printable, progress_bar
 from recognizer.core.events import ActionEnd, ActionStart, PostureChange
 from recognizer.service.messages import Stamper
 from skeleton_drivers import InputError, Span
@@ -101,11 +101,13 @@ def label(
             if as_csv:
                 table.writerows([cell(end, found) for cell in _COLUMNS.values()] for end in ends)
                 continue
+            messages = []
             for event in (event for event in found.events if isinstance(event, printed)):
                 message, own = stamper.message(event).fields, found.ids[event.body]
                 if not json and own != event.body:
                     message = {**message, "body": f"{event.body} (id {own})"}
-                print_message(message, json)
+                messages.append(message)
+            print_messages(messages, json)
 
 
 @with_hints

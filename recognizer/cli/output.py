@@ -20,10 +20,13 @@ def print_json(record: Mapping[str, object]) -> None:
 
 
 def print_message(message: Mapping[str, Any], as_json: bool) -> None:
-    if as_json:
-        print_json(message)
-    else:
-        print(_line(message), flush=True)
+    print_messages([message], as_json)
+
+
+def print_messages(messages: Iterable[Mapping[str, Any]], as_json: bool) -> None:
+    for message in messages:
+        print(json.dumps(message) if as_json else _line(message))
+    sys.stdout.flush()
 
 
 def _line(message: Mapping[str, Any]) -> str:

@@ -18,7 +18,7 @@ from recognizer.core.vertical import Vertical, turned
 from skeleton_drivers import STANDARD, Frame, InputError, Layout
 from skeleton_drivers.layouts import mirrored, standard_sources
 
-_TIME_DIGITS = 6
+_MICROSECONDS = 1e6  # to which times are rounded; `round` would go by way of text
 _WARM_UP_SECONDS = 3
 
 
@@ -101,8 +101,8 @@ class Recognizer:
             InputError: If time runs backwards. Nothing changes, and later frames are taken.
         """
         source = self._sources.get(frame.source) or self._open(frame)
-        time = round(frame.time - source.origin, _TIME_DIGITS)
-        if time <= source.time:
+        time = ((frame.time - source.origin) * _MICROSECONDS + 0.5) // 1 / _MICROSECONDS
+        if not time > source.time:
             if time == source.time:
                 return []
             raise InputError(

@@ -5,6 +5,7 @@ import pytest
 
 from recognizer import Following, Recognizer, Zone
 from recognizer.service.inputs import polling
+from recognizer.service.inputs.warming import CacheWarmer
 from recognizer.service.messages import event_of
 from recognizer.service.monitoring.health_log import HealthLog
 from skeleton_drivers import STANDARD, Frame, InputError, open_source
@@ -187,3 +188,19 @@ def test_no_skeleton_is_stored_unless_asked(serve, puppet, tmp_path):
 def test_a_source_cannot_be_given_twice(serve):
     with pytest.raises(InputError, match="puppet is given twice"):
         serve(Puppet(), Puppet())
+
+
+def test_the_made_up_person_who_warms_the_caches_is_told_to_nobody(serve, stack, monkeypatch):
+    runs, run = [], CacheWarmer.run
+    monkeypatch.setattr(CacheWarmer, "run", lambda warmer: runs.append(run(warmer)))
+    source = open_source("tcp://127.0.0.1:0")
+    served = serve(source)
+    subscriber, sender = served.subscribed("body/", "label/"), sender_to(source, stack)
+    for frame in scripted.frames(" " * 2 * PATIENCE):
+        send(sender, [frame])
+        time.sleep(1 / scripted.RATE)
+        if len(runs) > 5:
+            break
+    assert len(runs) > 5
+    assert subscriber.rest() == []
+    assert served.source()["people"] == []
