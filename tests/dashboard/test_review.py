@@ -47,7 +47,7 @@ def test_a_recording_is_corrected_and_one_press_makes_the_model_right(
     page.goto(f"{served.url}/#review")
     page.set_input_files("#review-file", tmp_path / "visit.skel")
     expect(page.locator("#bars .posture").first).to_have_text(
-        "Person 1 · standing", timeout=COMPILING_MS
+        "standing · Person 1", timeout=COMPILING_MS
     )
     page.locator("#bars button", has_text="kick").click()
     expect(page.locator("#review-stage .tag.acting")).to_have_text("Person 2kick")

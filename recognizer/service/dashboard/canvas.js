@@ -20,7 +20,10 @@ export function blank(canvas) {
   return { pen, width, height, colours };
 }
 
-export function trace(pen, points) {
+/** Begins a path of `lines`, each a list of points. */
+export function trace(pen, ...lines) {
   pen.beginPath();
-  for (const [x, y] of points) pen.lineTo(x, y);
+  for (const points of lines) {
+    points.forEach(([x, y], index) => (index ? pen.lineTo(x, y) : pen.moveTo(x, y)));
+  }
 }

@@ -18,6 +18,7 @@ let items = [];
 let draft = null;
 let preferred = null; // the person whose tag or event was pressed last
 let first = 0; // of the items that are listed
+let reached = 0; // the page of the list that the position is in
 let changed = async () => {};
 
 /** `listener` is awaited after each correction that is saved or undone. */
@@ -168,6 +169,10 @@ export function show(opened, labels) {
 
 onTimeline({ choose, move });
 onPlayer("person", assign);
+onPlayer("time", (time) => {
+  const page = Math.floor(Math.max(items.findLastIndex(({ start }) => start <= time), 0) / PAGE);
+  if (reached !== (reached = page) && !draft) turnTo(PAGE * page);
+});
 fields.body.onchange = () => assign(Number(fields.body.value));
 for (const end of ["start", "end"]) fields[end].onchange = () => move(end, fields[end].valueAsNumber);
 $("correction").onsubmit = attempt(() => save(fields.label.value));

@@ -33,10 +33,8 @@ export function drawFigure(pen, points, colour) {
   pen.fill();
   pen.globalAlpha = 1;
   pen.stroke();
-  for (const limb of [...LEGS, ...ARMS, ["neck", "head"]]) {
-    trace(pen, known(limb));
-    pen.stroke();
-  }
+  trace(pen, ...[...LEGS, ...ARMS, ["neck", "head"]].map(known));
+  pen.stroke();
   if (points.head) disc(pen, points.head, HEAD);
   for (const point of known([...ARMS, ...LEGS].flat())) disc(pen, point, JOINT);
 }

@@ -9,6 +9,7 @@ import { Tags } from "./tags.js";
 export { TORSO } from "./camera.js";
 
 const TRAIL = 14; // views
+const MOST_TRAILED = 12; // people; in a larger crowd trails only hide them, and slow the page
 const EASE = 0.05;
 const FLOOR = { side: 8, near: 0, far: 7, tile: 0.5 }; // metres
 const HEADROOM = 0.16; // metres between a head and its tag
@@ -52,7 +53,8 @@ export class Stage {
    */
   show(people, chosen, jump = false) {
     const surface = blank(this.#canvas);
-    const earlier = (body) => (surface && this.#past.get(body)?.slice(-TRAIL)) ?? [];
+    const trailed = surface && people.length <= MOST_TRAILED;
+    const earlier = (body) => (trailed && this.#past.get(body)?.slice(-TRAIL)) || [];
     this.#past = new Map(people.map(({ body, pose }) => [body, [...earlier(body), pose]]));
     if (!surface) return;
     const { pen, width, height, colours } = surface;

@@ -7,7 +7,7 @@ const [HEAD, ROW, GAP] = [1.25, 1.9, 0.5]; // rem: a person's strip, a row of ba
 const STEPS = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1200, 1800, 3600]; // seconds between two marks
 const MARK_PIXELS = 70;
 const LEAD = 0.2; // of the stretch, before the position when it moves on
-const MOST_BARS = 400; // past which those that cover each other are left out
+const MOST_BARS = 300; // past which thin ones that nearly touch are drawn as one
 
 const box = $("lanes");
 let [seconds, from, span] = [0, 0, 1];
@@ -46,7 +46,7 @@ export function lay({ seconds: whole, people, postures }, items) {
       lanes.set(person.body, { top, height });
       bars.push({ ...person, key: name, look: "person", text: name, top });
       for (const each of posturesOf.get(person.body) ?? []) {
-        const [key, text] = [`${name} ${each.start} ${each.label}`, `${name} · ${each.label}`];
+        const [key, text] = [`${name} ${each.start} ${each.label}`, `${each.label} · ${name}`];
         bars.push({ ...each, key, look: `posture ${each.label}`, text, top });
       }
     }
@@ -81,11 +81,18 @@ const showMarks = list($("ruler"), String, (time) => {
   return [mark, () => (mark.style.left = at(time))];
 });
 
-/** One bar of each kind for each part of a row that the eye can tell apart. */
-function thinned(visible) {
-  const cell = ({ top, look, start, end }) =>
-    [top, look, ...[start, end].map((time) => Math.floor(MOST_BARS * share(time)))].join();
-  return [...new Map(visible.map((bar) => [cell(bar), bar])).values()];
+/** Joins the bars of a row that the eye cannot tell apart. A joined one has no text or item. */
+function joined(visible) {
+  const [thin, kept, last] = [span / MOST_BARS, [], new Map()];
+  for (const bar of visible) {
+    const row = `${bar.top} ${bar.look}`;
+    const run = last.get(row);
+    if (bar.end - bar.start > 4 * thin) kept.push(bar);
+    else if (run && bar.start - run.end < thin) {
+      Object.assign(run, { key: `from ${run.first}`, end: bar.end, text: "", item: null });
+    } else kept.push(last.set(row, { ...bar, first: bar.key }).get(row));
+  }
+  return kept;
 }
 
 function draw() {
@@ -93,7 +100,7 @@ function draw() {
   const step = STEPS.find((each) => (each / span) * innerWidth > 1.5 * MARK_PIXELS) ?? STEPS.at(-1);
   const marks = [];
   for (let time = Math.ceil(from / step) * step; time < from + span; time += step) marks.push(time);
-  showBars(visible.length > MOST_BARS ? thinned(visible) : visible);
+  showBars(visible.length > MOST_BARS ? joined(visible) : visible);
   showMarks(marks);
   showDraft(draft);
   $("playhead").style.left = at(now());

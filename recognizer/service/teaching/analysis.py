@@ -10,7 +10,7 @@ from typing import NamedTuple
 from recognizer.core.events import Event
 from recognizer.core.following import EVERYBODY, Following
 from recognizer.core.recognizer import Recognizer
-from recognizer.service.teaching.processes import Progress
+from recognizer.service.teaching.processes import Progress, receive, send
 from recognizer.service.teaching.sightings import Observer, Sighting, footage_of
 from recognizer.storage import model_from_bytes
 from skeleton_drivers import Frame, InputError, Recording
@@ -43,7 +43,7 @@ class Analysis(NamedTuple):
 
 
 def main(daemon: Connection) -> Analysis:
-    job: Job = daemon.recv()
+    job: Job = receive(daemon)
     source = job.source
     following = source.following if isinstance(source, Upload) else EVERYBODY
     model = model_from_bytes(job.model[1], job.model[0])
@@ -88,5 +88,5 @@ def _reported(daemon: Connection, frames: Iterable[Frame], seconds: float) -> It
     for frame in frames:
         if monotonic() >= due:
             due = monotonic() + _REPORT_SECONDS
-            daemon.send(Progress("Recognising", min(frame.time / (seconds or 1), 1)))
+            send(daemon, Progress("Recognising", min(frame.time / (seconds or 1), 1)))
         yield frame

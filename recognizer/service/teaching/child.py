@@ -4,7 +4,7 @@ from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import NamedTuple
 
-from recognizer.service.teaching.processes import Progress
+from recognizer.service.teaching.processes import Progress, receive, send
 from skeleton_drivers import Example
 
 _IDLE_SECONDS = 600  # without a job, before the memory is given back
@@ -32,7 +32,7 @@ def main(daemon: Connection) -> bytes:
         _warm_up()
     if not daemon.poll(_IDLE_SECONDS):
         raise SystemExit
-    return _train(daemon.recv(), daemon)
+    return _train(receive(daemon), daemon)
 
 
 def _warm_up() -> None:
@@ -53,6 +53,6 @@ def _train(job: Job, daemon: Connection) -> bytes:
         job.examples,
         either_hand=job.either_hand,
         extend=model_from_bytes(job.base[1], job.base[0]) if job.base else None,
-        progress=lambda stage, fraction: daemon.send(Progress(stage, fraction)),
+        progress=lambda stage, fraction: send(daemon, Progress(stage, fraction)),
     )
     return model_to_bytes(replace(model, about={**model.about, **job.about}))

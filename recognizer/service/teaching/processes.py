@@ -3,6 +3,7 @@
 import ctypes
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 from collections.abc import Callable
@@ -11,15 +12,39 @@ from multiprocessing.connection import Connection
 from threading import Thread
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from skeleton_drivers import InputError
 
 _NICENESS = 10
 _BELOW_NORMAL = 0x4000  # Windows' priority class
+_PIECE = 2**20  # bytes
 
 
 class Progress(NamedTuple):
     stage: str
     fraction: float
+
+
+def send(pipe: Connection, message: object) -> None:
+    """Arrays go in pieces, since copying an hour's frames at once would hold the GIL too long."""
+    buffers: list[pickle.PickleBuffer] = []
+    rest = pickle.dumps(message, 5, buffer_callback=buffers.append)
+    arrays = [buffer.raw() for buffer in buffers]
+    pipe.send((rest, [len(array) for array in arrays]))
+    for array in arrays:
+        for start in range(0, len(array), _PIECE):
+            pipe.send_bytes(array[start : start + _PIECE])
+
+
+def receive(pipe: Connection) -> Any:
+    """What `send` has sent."""
+    rest, sizes = pipe.recv()
+    arrays = [np.empty(size, np.uint8).data for size in sizes]
+    for array in arrays:
+        for start in range(0, len(array), _PIECE):
+            pipe.recv_bytes_into(array, start)
+    return pickle.loads(rest, buffers=arrays)
 
 
 class Worker:
@@ -42,8 +67,8 @@ class Worker:
     def do(self, job: object, on_progress: Callable[[Progress], object]) -> Any:
         """Waits for the result."""
         try:
-            self._pipe.send(job)
-            while isinstance(answer := self._pipe.recv(), Progress):
+            send(self._pipe, job)
+            while isinstance(answer := receive(self._pipe), Progress):
                 on_progress(answer)
         except (EOFError, OSError):
             message = f"the {self._task} process ended early; see the daemon's log"
@@ -67,9 +92,9 @@ def _serve(main: Callable[[Connection], object], daemon: Connection) -> None:
     lower_priority()
     with suppress(EOFError, ConnectionError):
         try:
-            daemon.send(main(daemon))
+            send(daemon, main(daemon))
         except InputError as error:
-            daemon.send(InputError(str(error)))
+            send(daemon, InputError(str(error)))
 
 
 def _end_with_daemon() -> None:
