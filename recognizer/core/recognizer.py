@@ -1,6 +1,7 @@
 """Follows everybody whom any number of sources see."""
 
 import itertools
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -90,12 +91,19 @@ class Recognizer:
         """The score at which each label fires, at the present sensitivity."""
         return dict(zip(self._model.labels, self._thresholds.tolist(), strict=True))
 
-    def push(self, frame: Frame, hurried: bool = False) -> list[Event]:
+    def push(
+        self,
+        frame: Frame,
+        hurried: bool = False,
+        tell: Callable[[list[Event]], object] | None = None,
+    ) -> list[Event]:
         """Takes the next frame of `frame.source`. One that repeats the last time is ignored.
 
         Args:
             hurried: Frames have been left out to keep up. The poses that fill the gap are then
                 only skimmed, since a decision on each would cost as much as the frames did.
+            tell: Gets the events so far after each person, so that nobody's wait for the next
+                person's. Only those that it has not got are returned.
 
         Raises:
             InputError: If time runs backwards. Nothing changes, and later frames are taken.
@@ -154,6 +162,9 @@ class Recognizer:
                     events.append(PostureChange(source.name, person.body, posture, place, time))
             if decided and self.decisions:
                 events.append(person.decision(time, body.posture.now))
+            if tell and events:
+                tell(events)
+                events = []
         return events
 
     def lose(self, source: str) -> list[Event]:

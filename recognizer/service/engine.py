@@ -71,7 +71,7 @@ class Engine:
         self._acquire(FOREVER)
         try:
             if not self._closed:
-                self.emit(self._recognizer.push(frame, hurried))
+                self.emit(self._recognizer.push(frame, hurried, self.emit))
                 for listener in self._taps.copy():
                     listener(frame)
         finally:

@@ -46,6 +46,15 @@ def test_a_person_has_the_same_events_alone_in_a_crowd_and_between_other_sources
         assert story(crowd, body + 1, end) == story(mixed, body + 1, end) == alone
 
 
+def test_events_that_are_told_person_by_person_are_the_same(everyday, people):
+    recognizer, parts = Recognizer(everyday, decisions=True), []
+    for frame in together(people):
+        parts.append(recognizer.push(frame, tell=parts.append))
+    assert all(len({event.body for event in only("label", part)}) <= 1 for part in parts)
+    told = [event for part in parts for event in part] + recognizer.stop()
+    assert told == events(everyday, together(people), decisions=True)
+
+
 @pytest.mark.parametrize("batch", [1, 7, 60])
 def test_the_daemon_tells_the_same_however_many_frames_come_at_once(
     serve, stack, monkeypatch, everyday, people, batch

@@ -183,6 +183,10 @@ class Receiver:
                 self._due[source] = wait
         return frames
 
+    def look_again(self) -> None:
+        """Makes the next `poll` read every source at once, whether or not it has signalled."""
+        self._due = {key.data: 0.0 for key in self._selector.get_map().values()}
+
     def close(self) -> None:
         """Leaves the sources open. Call it on the thread that polls."""
         self._selector.close()

@@ -40,6 +40,7 @@ def poll(feeds: Mapping[Pollable, Feed], engine: Engine, stopping: Event) -> Non
                 _deliver_thinned(frames, by_name, engine.model.method.rate, arrived, last_round)
             elif arrived >= warmer.due:
                 warmer.run()
+                receiver.look_again()  # which warms the reading of the sockets, too
             if frames:
                 warmer.plan()
             last_round = perf_counter() - arrived
