@@ -30,7 +30,7 @@ def blocks(page, language):
 def desk(tmp_path, monkeypatch):
     """The files that the manual speaks of."""
     monkeypatch.chdir(tmp_path)
-    for name in "circle", "t_pose":
+    for name in "circle", "salute":
         write_skel(tmp_path / "takes" / name / "1.skel", perform([name], seed=1).recording)
     write_skel(tmp_path / "takes" / "none" / "idle.skel", background(20, seed=1).recording)
     write_skel(tmp_path / "room" / "none" / "1.skel", perform(["throw"], seed=1).recording)
