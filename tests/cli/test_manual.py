@@ -9,8 +9,10 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
+from PIL import Image
 
 from recognizer.training.methods.pipeline.settings import PipelineSettings
+from scripts import animation
 from skeleton_drivers import Example
 from skeleton_drivers.files import write_csv, write_labels
 from skeleton_drivers.files.writing import write_skel
@@ -89,6 +91,16 @@ def test_the_readme(data, tmp_path, monkeypatch):
                 assert any(line.endswith("second\n") for line in subscriber.stdout)
             finally:
                 subscriber.kill()
+
+
+def test_the_animation_shows_the_models_own_events(tmp_path, monkeypatch):
+    monkeypatch.setattr(animation, "_SECONDS", 1.5)
+    events = animation.animate(tmp_path / "demo.gif")
+    assert {("posture", "standing"), ("action.start", "squat")} <= {
+        (event.type, event.label) for event in events
+    }
+    with Image.open(tmp_path / "demo.gif") as gif:
+        assert gif.n_frames > 10
 
 
 def test_the_defaults_are_as_listed():
