@@ -41,7 +41,7 @@ FIRST_ID = 2**56  # as a Kinect v2 numbers its bodies
 ROUTINES, VISITS_AN_HOUR = 40, 300
 EMPTY_SECONDS = 2  # at each hour's end, so that a fresh run can begin there
 MOST_GROWTH_MB = 5.0
-TOPICS = ["action/", "body/"]
+TOPICS = "action/", "body/"  # a posture depends a little on all who stood there before
 
 Message = dict[str, Any]
 
@@ -160,7 +160,11 @@ def main() -> None:
 
     last, stamper = visitors.hours - 1, Stamper()
     told = map(stamper.message, events_in(visitors.hour(last), load_model()))
-    fresh = [msgpack.unpackb(msgpack.packb(message.fields)) for message in told]
+    fresh = [
+        msgpack.unpackb(msgpack.packb(message.fields))
+        for message in told
+        if message.topic.startswith(TOPICS)
+    ]
     growth, counts = max(soak.megabytes) - soak.megabytes[0], soak.counts
     people, actions = counts["body.enter"], counts["action.start"]
     print(f"{visitors.hours} hours at {speed:.0f}× real time")

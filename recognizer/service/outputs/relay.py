@@ -26,26 +26,18 @@ class _Encoded:
         return json.dumps(self.message.fields)
 
 
-def _packed(action: Message) -> bytes:
-    data: bytes = msgpack.packb((action.topic, action.fields), unicode_errors="replace")
-    return data
-
-
-def _unpacked(data: bytes) -> Message:
-    return Message(ACTION, *msgpack.unpackb(data))
-
-
 class Relay:
     """The frame path pays for one hand-over, however many clients there are and however slow."""
 
     def __init__(self) -> None:
-        self._actions: deque[bytes] = deque(maxlen=KEPT_ACTIONS)  # packed, at a quarter the size
+        self._actions: deque[bytes] = deque(maxlen=KEPT_ACTIONS)  # values only, and packed
+        self._keys: dict[str, tuple[str, ...]] = {}  # for each type
         self._clients: dict[asyncio.Queue[_Encoded], tuple[str, ...]] = {}
         self._topics: tuple[str, ...] = ()
         self._loop: asyncio.AbstractEventLoop | None = None
 
     def send(self, messages: Sequence[Message]) -> None:
-        self._actions.extend([_packed(each) for each in messages if each.family == ACTION])
+        self._actions.extend([self._packed(each) for each in messages if each.family == ACTION])
         if self._loop and (wanted := [each for each in messages if self.wants(each.topic)]):
             self._loop.call_soon_threadsafe(self._deliver, wanted)
 
@@ -54,8 +46,8 @@ class Relay:
 
     def actions_after(self, seq: int) -> list[Message]:
         kept = list(self._actions)
-        first = _unpacked(kept[0]).fields["seq"] if kept else 0
-        return [_unpacked(data) for data in kept[max(seq + 1 - first, 0) :]]
+        first = self._unpacked(kept[0]).fields["seq"] if kept else 0
+        return [self._unpacked(data) for data in kept[max(seq + 1 - first, 0) :]]
 
     async def listen(self, topics: tuple[str, ...], after: int | None) -> AsyncGenerator[str, None]:
         """As JSON, the kept actions beyond `after`, then new messages. A laggard loses the oldest.
@@ -80,6 +72,16 @@ class Relay:
         finally:
             del self._clients[queue]
             self._gather_topics()
+
+    def _packed(self, action: Message) -> bytes:
+        kind, values = action.fields["type"], [*action.fields.values()]
+        self._keys[kind] = tuple(action.fields)
+        data: bytes = msgpack.packb((action.topic, kind, values), unicode_errors="replace")
+        return data
+
+    def _unpacked(self, data: bytes) -> Message:
+        topic, kind, values = msgpack.unpackb(data)
+        return Message(ACTION, topic, dict(zip(self._keys[kind], values, strict=True)))
 
     def _gather_topics(self) -> None:
         self._topics = tuple({topic for topics in self._clients.values() for topic in topics})
