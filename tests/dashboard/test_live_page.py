@@ -76,6 +76,15 @@ def test_no_tag_covers_another(page, serve, puppet, models, width, height, count
     assert page.locator("#live-stage").bounding_box()["height"] > 300
 
 
+def test_of_many_sources_only_the_watched_one_is_logged(page, serve):
+    puppets = [Puppet(f"room {number}") for number in range(5)]
+    page.goto(serve(*puppets).url)
+    puppets[1].play(".r.")
+    expect(page.locator("#counts")).to_have_text("right1")
+    puppets[0].play(".l.")
+    expect(page.locator("#log bdi")).to_have_text(["left"])
+
+
 def test_sources_are_named_in_full_with_badges_that_can_be_read(page, serve):
     names = [f"tcp://sensors.living-room.example.org:555{number}" for number in (7, 8)]
     first, second = map(Puppet, names)

@@ -183,3 +183,18 @@ def test_a_start_clears_away_what_a_kill_left_half_written(serve, puppet, models
         os.utime(path, (0, time.time() - 5))
     serve(puppet)
     assert [path.name for path in models.rglob("*.partial")] == ["notes.partial"]
+
+
+def test_a_replaced_file_is_not_listed_as_the_running_model_even_after_a_restart(serve, models):
+    served = serve(Puppet())
+    served.http.put("/model", json={"name": "second"})
+    served.http.put("/models/second", content=(models / "first.safetensors").read_bytes())
+    served.stop()
+    served = serve(Puppet(), model=None)
+    listed = [each for each in served.http.get("/models").json() if each["name"] == "second"]
+    assert [(each["labels"], each["active"], each["stored"]) for each in listed] == [
+        (served.http.get("/model").json()["labels"], True, False),
+        (["left", "right"], False, True),
+    ]
+    chosen = served.http.put("/model", json={"name": "second"}).json()
+    assert chosen["labels"] == ["left", "right"]

@@ -9,9 +9,11 @@ import { openRecent } from "./review.js";
 import { watchedSource } from "./watching.js";
 
 const MOST_ROWS = 100;
+const MOST_SOURCES = 4; // past which only the watched one is logged
 const HELD_SECONDS = 60; // for which the daemon keeps frames
 const RUN_UP = 1.5; // seconds played before an event
 const REASONS = { lost: "lost from view", swapped: "model swapped", stopped: "stopped" };
+const TIME_OF_DAY = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23" });
 
 const open = new Map();
 const messages = new WeakMap(); // of the rows
@@ -19,7 +21,7 @@ let unplaced = [];
 let status = null;
 
 function addRow(message, ...cells) {
-  const time = new Date(1000 * message.sent).toLocaleTimeString([], { hourCycle: "h23" });
+  const time = TIME_OF_DAY.format(1000 * message.sent);
   const row = el("li", {}, el("time.figures", {}, time), ...cells);
   $("log").prepend(row);
   $("log").children[MOST_ROWS]?.remove();
@@ -98,9 +100,16 @@ const showCounts = list($("counts"), ([label]) => label, ([label]) => {
   return [el("li", {}, el("bdi", {}, label), figure), ([, count]) => write(figure, String(count))];
 });
 
-on("event", (message) => HANDLERS[message.type]?.({ ...message, heard: performance.now() }));
+const isNarrowed = () => status.sources.length > MOST_SOURCES;
+
+on("event", (message) => {
+  const elsewhere = isNarrowed() && message.source !== watchedSource(status).source;
+  if (elsewhere && !open.has(message.action)) return;
+  HANDLERS[message.type]?.({ ...message, heard: performance.now() });
+});
 on("status", (now) => {
   status = now;
+  write($("events-title"), isNarrowed() ? "Events of this source" : "Events");
   showCounts(Object.entries(now.actions).sort(([a], [b]) => a.localeCompare(b)));
   showOpen(true);
   place();
