@@ -46,7 +46,6 @@ LAST_STEPS = 6
 
 _SLOW = 0.01  # and has stopped: it nears by less than this with each pose
 _TURNED, _SETS_OUT = 0.5, 0.25  # or it came this near, and then went out again by this much
-_OPPOSITE = -0.3  # the cosine between two ways, below which one undoes the other
 _SLIGHT = 0.3  # of a typical excursion: less is no repetition
 _FAR, _PAST = (
     0.35,
@@ -211,8 +210,7 @@ def _sets_out(label: int, templates: Templates, state: State) -> bool:
     enough = _SETS_OUT * min(performance.peak, templates.reach[label])
     gone = (simd.load(motion, 0, HELD) - simd.load(performance.turn, 0, HELD)) * emphasis
     went = simd.load(performance.furthest, 0, HELD) - simd.load(performance.start, 0, HELD)
-    length = performance.peak * math.sqrt(simd.total(gone * gone))
-    if simd.total(gone * went * emphasis) < _OPPOSITE * length:
+    if simd.total(gone * went * emphasis) < 0:
         return False  # they are still on their way back, past where it was taken to begin
     for template in range(templates.bounds[label], templates.bounds[label + 1]):
         way = simd.load(templates.paths, (template, STEPS // 2, 0), HELD) * emphasis
