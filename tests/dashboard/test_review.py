@@ -97,6 +97,10 @@ def test_that_was_wrong_stores_nothing_until_a_correction_is_saved(page, serve, 
     button(page, "It missed something").click()
     expect(page.locator("#review-time")).to_have_text("0:15.9 / 0:20")
 
+    served.daemon.teaching.reviews.close()
+    page.reload()
+    expect(page.locator("#review-problem")).to_contain_text("no longer holds that review")
+
 
 def test_a_file_that_is_no_recording_is_explained_and_not_kept(
     page, serve, puppet, tmp_path, monkeypatch

@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from recognizer.service.teaching import session
 from skeleton_drivers import read_skel
 from tests.dashboard.actor import BYSTANDER, TEACHER
 from tests.dashboard.movements import PEOPLE
@@ -79,10 +80,11 @@ def test_the_takes_are_claimed_from_the_floor_and_one_without_movement_is_repeat
     assert recorded(served)[0] == ("cross", TEACHER)
 
 
-def test_a_lost_sensor_is_explained(page, served):
+def test_a_lost_sensor_is_explained(page, served, monkeypatch):
     page.get_by_label("Countdown").fill("30")
     button(page, "Start recording").click()
     expect(page.locator("#prompter-claim")).to_contain_text("Whoever moves is recorded")
+    monkeypatch.setattr(session, "STALL_SECONDS", 0.5)
     served.actor.sending = False
     expect(page.locator("#prompter-detail")).to_have_text("The sensor sends no frames")
 

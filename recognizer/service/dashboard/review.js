@@ -51,10 +51,13 @@ function show(now) {
 /** Shows the review that `request` gives until it is finished. False if another took its place. */
 async function track(request) {
   const own = ++turn;
-  for (let now = await request; own === turn; now = await get(`reviews/${now.id}`)) {
+  let now = await request;
+  while (own === turn) {
     show(now);
     if (now.state !== "running") return true;
     await new Promise((resume) => setTimeout(resume, POLL_MS));
+    const broken = ({ message }) => ({ ...now, state: "failed", detail: message });
+    now = await get(`reviews/${now.id}`).catch(broken);
   }
   return false;
 }
@@ -104,6 +107,7 @@ export async function refresh() {
 async function useTrained({ name, warnings }) {
   await activate({ name });
   if (!review || !(await track(call("POST", `reviews/${review.id}/analysis`)))) return;
+  if (review.state === "failed") return;
   const [met, all] = [review.corrections.filter(corrections.isMet), review.corrections];
   write($("review-result-title"), `${name} is in use`);
   write($("review-result-summary"), `It agrees with ${met.length} of ${counted(all.length, "correction")}.`);
