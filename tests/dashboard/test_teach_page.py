@@ -59,7 +59,7 @@ def test_a_chosen_teacher_leaves_and_returns_and_a_reload_skips_nothing(page, se
     page.reload()
     expect(page.locator("#prompter-hint")).to_have_text("Step into view")
     served.actor.cast = {
-        BYSTANDER: PEOPLE.repeating("wave_both", 1, 1.9),
+        BYSTANDER: PEOPLE.repeating("wave", 1, 1.9),
         TEACHER: PEOPLE.standing(),
     }
     expect(button(page, "Train")).to_be_focused()
