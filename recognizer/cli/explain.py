@@ -34,7 +34,7 @@ def explain(
     json: Json = False,
     hints: Hints = NO_HINTS,
 ) -> None:
-    """Draws which joints are the most informative over time, and how often."""
+    """Draw which joints are the most informative over time, and how often."""
     output = output or Path(f"{Path(files[0]).stem}.png")
     kind = output.suffix.lower().removeprefix(".")
     if kind not in _KINDS:

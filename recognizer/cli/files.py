@@ -44,7 +44,7 @@ def _hint_options(panel: str, hints: Mapping[str, tuple[Any, str, str]]) -> dict
 _VIDEO_OPTIONS = _hint_options("A webcam or a video", _VIDEO_HINTS)
 
 with_hints = option_group(
-    "hints", Hints, _hint_options("Where a file leaves it open", _HINTS) | _VIDEO_OPTIONS
+    "hints", Hints, _hint_options("If a file is unclear", _HINTS) | _VIDEO_OPTIONS
 )
 """Replaces a command's parameter `hints: Hints = NO_HINTS` with an option for each hint."""
 
