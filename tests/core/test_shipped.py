@@ -38,7 +38,7 @@ def visit():
 @pytest.mark.parametrize("action", ACTIONS)
 def test_one_performance_gives_one_start_and_one_end(everyday, action, hand):
     told = [
-        [(event.type, event.label) for event in events(everyday, example.recording) if event.label]
+        [(e.type, e.label) for e in events(everyday, example.recording) if "action" in e.type]
         for example in streams([action], hand=hand)
     ]
     assert told.count([("action.start", action), ("action.end", action)]) >= len(PEOPLE) - 1, told
@@ -211,7 +211,7 @@ def test_messages_hold_plain_types_though_joints_are_missing(everyday, visit):
     for event in told:
         fields = stamper.message(event).fields
         assert msgpack.unpackb(msgpack.packb(fields)) == json.loads(json.dumps(fields))
-    assert len({event.type for event in told}) == 5
+    assert len({event.type for event in told}) == 6
 
 
 def test_a_clip_gets_a_label_however_short_or_gappy(everyday, visit):

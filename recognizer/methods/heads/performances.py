@@ -46,6 +46,8 @@ LAST_STEPS = 6
 
 _SLOW = 0.01  # and has stopped: it nears by less than this with each pose
 _TURNED, _SETS_OUT = 0.5, 0.25  # or it came this near, and then went out again by this much
+_ALONG = 0.6  # the least cosine to a template of a way that is against the last repetition's
+_STALE = 5  # decisions that a score outlasts its repetition, as when a jumper straightens up
 _SLIGHT = 0.3  # of a typical excursion: less is no repetition
 _FAR, _PAST = (
     0.35,
@@ -94,6 +96,7 @@ _PERFORMANCE = np.dtype(
         ("patience", "f8"),
         ("progress", "f8"),
         ("evidence", "f8"),  # the most log-odds that its shape has earned
+        ("stale", "i8"),  # decisions for which the score may still be that of the one before
         ("prior", "f8"),  # log-odds that it has from the one before
         ("counted", "?"),  # whether it came back with a score that had been high
         ("start", "f4", (HELD,)),  # its first pose
@@ -210,8 +213,8 @@ def _sets_out(label: int, templates: Templates, state: State) -> bool:
     enough = _SETS_OUT * min(performance.peak, templates.reach[label])
     gone = (simd.load(motion, 0, HELD) - simd.load(performance.turn, 0, HELD)) * emphasis
     went = simd.load(performance.furthest, 0, HELD) - simd.load(performance.start, 0, HELD)
-    if simd.total(gone * went * emphasis) < 0:
-        return False  # they are still on their way back, past where it was taken to begin
+    if simd.total(gone * went * emphasis) < 0:  # the other limb's turn, or still the way back
+        enough = max(enough, _ALONG * math.sqrt(simd.total(gone * gone)))
     for template in range(templates.bounds[label], templates.bounds[label + 1]):
         way = simd.load(templates.paths, (template, STEPS // 2, 0), HELD) * emphasis
         if 1e-9 + simd.total(way * gone) > enough * math.sqrt(1e-9 + simd.total(way * way)):
@@ -231,7 +234,7 @@ def _corrected(label: int, scores: Floats, templates: Templates, state: State) -
     performance.nearing = 0
     if returns and (settled or (low < _TURNED * peak and away > low + _SETS_OUT * peak)):
         performance.phase, performance.earliest = _BACK, performance.turned
-        performance.counted = performance.score >= _COUNTED
+        performance.counted, performance.stale = performance.score >= _COUNTED, _STALE
         return 0.0
     if score >= FADED * performance.score:
         return float(score)
@@ -300,6 +303,7 @@ def _step(
 
     for label in range(len(scores)):
         performance = performances[label]
+        performance.stale = max(performance.stale - 1, 0)
         if performance.phase == _IDLE and scores[label] < FLOOR:
             continue
         if templates.bounds[label] == templates.bounds[label + 1]:
@@ -315,5 +319,7 @@ def _step(
         if performance.phase == _OUT:
             _place(label, templates, state)
             scores[label] = _verified(scores[label], performance.evidence + performance.prior)
+            if performance.stale:
+                scores[label] = min(scores[label], _UNVERIFIED)
             scores[label] = _corrected(label, scores, templates, state)
         progress[label] = performance.progress if performance.phase == _OUT else 0
