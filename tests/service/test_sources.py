@@ -115,6 +115,13 @@ def test_past_its_capacity_the_daemon_drops_old_frames_and_counts_them(serve, st
     assert np.array_equal(seen[-1].joints, frames[-1].joints)
 
 
+def test_after_a_stall_only_the_newest_frame_of_each_source_is_taken(serve):
+    feeds = {feed.source.name: feed for feed in serve(Puppet("a"), Puppet("b")).daemon.feeds}
+    frames = [frame for name in feeds for frame in scripted.frames("....", name)]
+    polling.deliver_thinned(frames, feeds, 15, time.perf_counter(), last_round=0.8)
+    assert [(feed.frames, feed.skipped) for feed in feeds.values()] == [(1, 59)] * 2
+
+
 def test_a_fault_whose_numbers_change_is_logged_once(serve, puppet, caplog):
     status, health_log = serve(puppet).daemon.status(), HealthLog()
     for number in range(3):

@@ -22,6 +22,7 @@ CATCH_UP = 0.25
 """Seconds that a round may take before frames are left out."""
 
 _THINNER = 0.05  # for each so many seconds more, the frames kept are one more pose apart
+_STALLED = 0.6  # then only the newest are kept, or following lost people anew would never end
 _JITTER = 0.005  # seconds by which a frame may be early
 _WAKE_SECONDS = 0.2
 
@@ -37,7 +38,7 @@ def poll(feeds: Mapping[Pollable, Feed], engine: Engine, stopping: Event) -> Non
             if len(frames) == 1:
                 by_name[frames[0].source].deliver(frames[0], arrived)
             elif frames:
-                _deliver_thinned(frames, by_name, engine.model.method.rate, arrived, last_round)
+                deliver_thinned(frames, by_name, engine.model.method.rate, arrived, last_round)
             elif arrived >= warmer.due:
                 warmer.run()
                 receiver.look_again()  # which warms the reading of the sockets, too
@@ -46,13 +47,13 @@ def poll(feeds: Mapping[Pollable, Feed], engine: Engine, stopping: Event) -> Non
             last_round = perf_counter() - arrived
 
 
-def _deliver_thinned(
+def deliver_thinned(
     frames: list[Frame], feeds: Mapping[str, Feed], rate: float, arrived: float, last_round: float
 ) -> None:
     for age, next_age, frame in oldest_first(frames):
         behind = max(last_round, perf_counter() - arrived)
         apart = math.ceil((behind - CATCH_UP) / _THINNER)  # poses
-        if apart <= 0 or is_kept(age, next_age, apart / rate):
+        if apart <= 0 or (is_kept(age, next_age, apart / rate) if behind < _STALLED else not age):
             feeds[frame.source].deliver(frame, arrived, hurried=apart > 1)
         else:
             feeds[frame.source].skip(arrived)

@@ -18,7 +18,7 @@ from skeleton_drivers.wire import decode_frame, encode_frame
 
 _LEAD = 0.002  # seconds before a frame is due; a wait may be a millisecond longer than asked
 _COOLED = 0.005  # seconds of rest after which it is worth doing
-_MOST_FEEDS = 3  # the frames of more keep the caches warm by themselves
+_MOST_FEEDS = 8  # the frames of more keep the caches warm by themselves
 
 
 class CacheWarmer:
