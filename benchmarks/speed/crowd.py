@@ -84,4 +84,4 @@ def measure(model: str = "everyday") -> Iterator[Row]:
             rows, kept_up = _rows(pool, model, capacity + MORE)
             capacity += MORE * kept_up
             yield rows[0]
-        yield from _rows(pool, model, 2 * capacity)[0]
+        yield from _rows(pool, model, 2 * capacity)[0][:-1]  # late starters are off the schedule

@@ -131,6 +131,8 @@ def _send(addresses: list[str], people: int, start: float, seconds: float) -> No
 
 
 class Trial(NamedTuple):
+    """In `messages`, the `time` is when each was received, from the first frame's due time."""
+
     latencies: list[float]
     meanwhile: list[float]
     cpu_percent: float
@@ -191,7 +193,8 @@ def run_trial(
 
     spent = other.result() if other else []
     latencies = list(_latencies(received, daemon.sources[:sources], start))
-    return Trial(latencies, spent, 100 * cpu / seconds, dropped, [each for _, each in received])
+    messages = [message | {"time": arrived - start} for arrived, message in received]
+    return Trial(latencies, spent, 100 * cpu / seconds, dropped, messages)
 
 
 def _pass_on(source: str, publish: str, count: int) -> None:

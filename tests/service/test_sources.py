@@ -122,6 +122,15 @@ def test_after_a_stall_only_the_newest_frame_of_each_source_is_taken(serve):
     assert [(feed.frames, feed.skipped) for feed in feeds.values()] == [(1, 59)] * 2
 
 
+def test_late_in_a_round_a_new_source_waits_and_one_that_is_followed_goes_on(serve):
+    feeds = {feed.source.name: feed for feed in serve(Puppet("a"), Puppet("b")).daemon.feeds}
+    first, second = list(scripted.frames(".", "a"))[:2]
+    feeds["a"].deliver(first, time.perf_counter())
+    frames = [second, next(scripted.frames(".", "b"))]
+    polling.deliver_thinned(frames, feeds, 15, time.perf_counter() - 0.4, last_round=0)
+    assert [(feed.frames, feed.skipped) for feed in feeds.values()] == [(2, 0), (0, 1)]
+
+
 def test_a_fault_whose_numbers_change_is_logged_once(serve, puppet, caplog):
     status, health_log = serve(puppet).daemon.status(), HealthLog()
     for number in range(3):

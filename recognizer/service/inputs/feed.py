@@ -40,6 +40,7 @@ class Feed:
         passes: The latest of a replay; each seek or loop begins one.
         arrivals: When the latest frames came, by `perf_counter`.
         latencies: For each of those, the seconds until its events were sent.
+        latest: The time of the last frame that was recognised.
         refusal: Why the recognizer last refused a frame.
         fault: What the driver raised, until it gives a frame again.
     """
@@ -53,6 +54,7 @@ class Feed:
         self.frames = self.refused = self.skipped = 0
         self.arrivals: deque[float] = deque(maxlen=_MEASURED_FRAMES)
         self.latencies: deque[float] = deque(maxlen=_MEASURED_FRAMES)
+        self.latest = -math.inf
         self.refusal = self.fault = ""
         self.passes: deque[Pass] = deque(maxlen=_KEPT_PASSES)
         self._origins: dict[str, float] = {}
@@ -109,6 +111,7 @@ class Feed:
             return
         self.latencies.append(perf_counter() - arrived)
         self.frames += 1
+        self.latest = frame.time
         self.refusal = self.fault = ""
 
     def skip(self, arrived: float) -> None:

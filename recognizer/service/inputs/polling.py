@@ -15,6 +15,7 @@ from recognizer.service.engine import Engine
 from recognizer.service.inputs.feed import Feed
 from recognizer.service.inputs.warming import CacheWarmer
 from skeleton_drivers import Frame
+from skeleton_drivers.clock import SILENCE
 from skeleton_drivers.sensors.network import Receiver
 from skeleton_drivers.source import Pollable
 
@@ -22,7 +23,10 @@ CATCH_UP = 0.25
 """Seconds that a round may take before frames are left out."""
 
 _THINNER = 0.05  # for each so many seconds more, the frames kept are one more pose apart
-_STALLED = 0.6  # then only the newest are kept, or following lost people anew would never end
+# Beginning to follow somebody costs several frames. Without these two limits, one long round would
+# lose everybody, and following them all anew would make every later round as long.
+_ADMITTING = 0.35  # seconds into a round, after which a new or lost source waits for the next
+_STALLED = 0.6  # seconds behind, from which only each source's newest frame is kept
 _JITTER = 0.005  # seconds by which a frame may be early
 _WAKE_SECONDS = 0.2
 
@@ -51,12 +55,16 @@ def deliver_thinned(
     frames: list[Frame], feeds: Mapping[str, Feed], rate: float, arrived: float, last_round: float
 ) -> None:
     for age, next_age, frame in oldest_first(frames):
-        behind = max(last_round, perf_counter() - arrived)
+        feed, spent = feeds[frame.source], perf_counter() - arrived
+        behind = max(last_round, spent)
         apart = math.ceil((behind - CATCH_UP) / _THINNER)  # poses
-        if apart <= 0 or (is_kept(age, next_age, apart / rate) if behind < _STALLED else not age):
-            feeds[frame.source].deliver(frame, arrived, hurried=apart > 1)
+        kept = apart <= 0 or (
+            is_kept(age, next_age, apart / rate) if behind < _STALLED else not age
+        )
+        if kept and (spent < _ADMITTING or frame.time - feed.latest <= SILENCE):
+            feed.deliver(frame, arrived, hurried=apart > 1)
         else:
-            feeds[frame.source].skip(arrived)
+            feed.skip(arrived)
 
 
 def oldest_first(frames: list[Frame]) -> list[tuple[float, float, Frame]]:
