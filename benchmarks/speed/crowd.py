@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from itertools import product
 from typing import Any
 
 from benchmarks.speed.load import (
@@ -24,6 +25,7 @@ from skeleton_drivers import Span
 SECONDS = 15.0
 TARGET, MORE = 167, 33  # sensors
 _EARLY = 0.5  # seconds by which a start may come before the one that it stands for
+_LATE = 1.0  # and more, by which it may come after
 _CHECKED = 4  # one sensor in so many
 
 
@@ -39,17 +41,17 @@ def _starts(messages: Iterable[dict[str, Any]]) -> dict[int, list[tuple[str, flo
     return starts
 
 
-def _agreement(messages: list[dict[str, Any]], sources: list[str], name: str) -> EventScore:
-    """Of the daemon's starts with those that all frames give."""
-    model, outcomes = load_model(name), []
+def _agreement(messages: list[dict[str, Any]], sources: list[str], name: str) -> list[EventScore]:
+    """Of the daemon's starts with those that all frames give: strictly, and allowing `_LATE`."""
+    model, outcomes = load_model(name), {0: [], _LATE: []}
     for number in range(0, len(sources), _CHECKED):
         told = _starts(each for each in messages if each["source"] == sources[number])
         events = events_in(frames_of(number, SENSOR, SECONDS), model)
         due = _starts(Stamper().message(event).fields for event in events)
-        for place in range(SENSOR):
-            spans = [Span(label, time - _EARLY, time) for label, time in due[place]]
-            outcomes += match(told[place], spans)
-    return EventScore.of(outcomes)
+        for place, late in product(range(SENSOR), outcomes):
+            spans = [Span(label, time - _EARLY, time + late) for label, time in due[place]]
+            outcomes[late] += match(told[place], spans)
+    return [*map(EventScore.of, outcomes.values())]
 
 
 def _rows(pool: ProcessPoolExecutor, model: str, sensors: int) -> tuple[list[Row], bool]:
@@ -57,10 +59,8 @@ def _rows(pool: ProcessPoolExecutor, model: str, sensors: int) -> tuple[list[Row
     with serving(sensors, model) as daemon:
         trial = run_trial(pool, daemon, sensors, SENSOR, ACTIONS, seconds=SECONDS)
         memory = daemon.metric("process_resident_memory_bytes") / 1e6
-    people, score = (
-        f"{sensors * SENSOR:,} people",
-        _agreement(trial.messages, daemon.sources, model),
-    )
+    people = f"{sensors * SENSOR:,} people"
+    score, lenient = _agreement(trial.messages, daemon.sources, model)
     entered = sum(message["type"] == "body.enter" for message in trial.messages)
     return [
         Row(f"{people}: dropped", "% of frames", 100 * trial.dropped / (sensors * RATE * SECONDS)),
@@ -70,6 +70,7 @@ def _rows(pool: ProcessPoolExecutor, model: str, sensors: int) -> tuple[list[Row
             "",
             score.f1,
         ),
+        Row(f"{people}: the same, allowing a second more", "", lenient.f1),
         Row(f"{people}: CPU", "% of a core", trial.cpu_percent),
         Row(f"{people}: memory", "MB", memory),
         spread(f"{people}: latency of starts", trial.latencies),
