@@ -131,8 +131,9 @@ def _taken_away(models: Sequence[Model], idle: Sequence[Example]) -> Iterator[st
                 )
     for label, (name, time) in found.items():
         yield (
-            f"{BACKGROUND!r} takes away from {label!r}: {_storable(name) or 'a recording'} holds "
-            f"that movement at {time:.1f} s; cut it out, or {label!r} will fire less readily"
+            f"{BACKGROUND!r} takes away from {label!r}, which now fires less readily: "
+            f"{_storable(name) or 'a recording'} looks like it at {time:.1f} s. "
+            f"If that was a real {label!r}, leave it out of {BACKGROUND!r}"
         )
 
 

@@ -30,7 +30,7 @@ def test_the_exported_network_gives_pytorchs_features():
 
 
 def test_a_small_build_on_simulated_people_tells_their_actions(monkeypatch):
-    small = fitting.Build(Training(hidden=32, steps=150), sparse_poses=8000, performances=2)
+    small = fitting.Build(Training(hidden=32, steps=300), sparse_poses=8000, performances=2)
     monkeypatch.setattr(fitting, "BUILD", small)
     for name, seconds in {"ACTIONS": 1500, "LIFE": 300}.items():
         monkeypatch.setattr(material, f"_SIMULATED_{name}", seconds)

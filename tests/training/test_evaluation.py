@@ -60,6 +60,7 @@ def test_streams_go_through_the_live_pipeline():
     result = evaluate(model(), [stream(".l..r..l....", *spans)])
     figures = {"hits": 1, "false": 2, "missed": 2, "f1": 1 / 3, "delay": 0.23}
     figures |= {"precision": 1 / 3, "recall": 1 / 3, "false_per_minute": 20}
+    figures |= {"count_error": 0, "counted_exactly": 1}  # two and one events, though misplaced
     assert result.figures() == pytest.approx(figures, rel=0.1)
     assert result.figures("right")["hits"] == 0
     pairs = ("left", "left"), ("left", "right"), ("none", "left"), ("right", "none")
