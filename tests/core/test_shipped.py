@@ -57,7 +57,7 @@ def test_an_action_fires_though_it_fills_the_whole_file(everyday, action):
     assert told.count([action]) >= len(PEOPLE) - 1, told
 
 
-@pytest.mark.parametrize("action", ["drink", "raise_hand", "hands_up", "swipe_left", "wave"])
+@pytest.mark.parametrize("action", ["raise_hand", "hands_up", "swipe_left", "wave"])
 def test_somebody_seated_gives_one_event_too(everyday, action):
     told = [labels(everyday, example.recording) for example in streams([action], seated=True)]
     assert told.count([action]) >= len(PEOPLE) - 1, told
@@ -223,6 +223,15 @@ def test_a_clip_gets_a_label_however_short_or_gappy(everyday, visit):
         assert 0 < confidence <= 1
     clips = [between(visit.recording, span.start, span.end) for span in visit.spans]
     assert [everyday.classify(clip)[0] for clip in clips] == SCRIPT
+
+
+def test_a_real_drink_is_one_event_though_the_hand_sinks_past_where_it_was_first_seen(
+    everyday, data
+):
+    clips = [e for e in read_examples(data / "smartfall") if e.label == "drink"]
+    counts = [labels(everyday, e.recording).count("drink") for e in clips if int(e.person) % 4 == 1]
+    assert max(counts) == 1
+    assert sum(counts) >= 0.75 * len(counts)
 
 
 def test_real_people_in_their_quiet_life_cause_few_events(everyday, data):

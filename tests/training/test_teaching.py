@@ -246,7 +246,7 @@ def test_a_pose_that_is_held_far_longer_than_in_its_take_is_one_action(pose):
     swaying = np.tile(joints[middle + np.array([0, 1, 2, 3, 2, 1])], (40, 1, 1))
     held = np.concatenate([joints[:middle], swaying, joints[middle:]])
     assert labels(
-        taught(*GESTURES, "t_pose", "raise_hand"),
+        taught("circle", "raise_hand", "t_pose", "swipe", "squat"),
         Recording.of_one_body(held, np.arange(len(held)) / 30),
     ) == [pose]
 

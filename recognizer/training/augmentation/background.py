@@ -12,7 +12,7 @@ from skeleton_drivers import Example, simulator
 
 _SCENE_SECONDS = 10.0
 _SCRIPT_LENGTH = 3
-_SEATED_SHARE = 0.3
+_SEATED_SHARE = 0.25
 _STANDING_ACTIONS = frozenset({"bend", "fall", "jump", "kick", "sit_down", "squat", "walk"})
 _HEADING_DEGREES = 60
 _REST_SECONDS = 0.3, 1.5

@@ -1,6 +1,6 @@
 """Softmax regression by stochastic gradient descent, on features kept as bytes.
 
-Library solvers want all features as floats and pass over them dozens of times, which would sequence
+Library solvers want all features as floats and pass over them dozens of times, which would take
 gigabytes and minutes. A few passes, one example at a time, take a second.
 
 Each step sees only some blocks of the features, such as histograms: a kind of dropout.
