@@ -102,8 +102,8 @@ class Recognizer:
         Args:
             hurried: Frames have been left out to keep up. The poses that fill the gap are then
                 only skimmed, since a decision on each would cost as much as the frames did.
-            tell: Gets the events so far after each person, so that nobody's wait for the next
-                person's. Only those that it has not got are returned.
+            tell: Gets the events so far after each person, so that they need not wait for the
+                rest of the frame. Only those that it has not got are returned.
 
         Raises:
             InputError: If time runs backwards. Nothing changes, and later frames are taken.

@@ -64,7 +64,7 @@ _TORSO = pair(TORSO, TORSO)
 
 _NOTHING, _DOUBT, _STANDS, _WALKS = range(4)  # what one look shows
 
-_BOUT = np.dtype(  # a time for which somebody's body keeps one axis whenever it is straight
+_BOUT = np.dtype(  # a period in which a person, whenever straight, points the same way
     [
         ("began", "f8"),
         ("looks", "f8"),

@@ -1,5 +1,6 @@
 """A method that is put together from encoders and heads, and one person's stream under it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, NamedTuple
@@ -91,12 +92,11 @@ class _Stream:
     __slots__ = (
         "_describe",
         "_encoders",
+        "_form",
         "_heads",
         "_outputs",
-        "_performances",
         "_seen",
         "_skimmers",
-        "_states",
     )
 
     def __init__(self, method: Pipeline) -> None:
@@ -112,12 +112,13 @@ class _Stream:
             state = encoder.initial_state()
             self._encoders.append(encoder.bind(described, state, features[own]))
             self._skimmers.append(encoder.bind(described, state, features[own], skim=True))
-        self._states = [head.initial_state() for head in method.heads]
-        self._heads = [
-            head.bind(described, features, state, self._outputs)
-            for head, state in zip(method.heads, self._states, strict=True)
-        ]
-        self._performances = method.performances
+        self._heads: list[Step] = []
+        self._form: Callable[[int], tuple[float | None, float | None]] | None = None
+        for head in method.heads:
+            state = head.initial_state()
+            self._heads.append(head.bind(described, features, state, self._outputs))
+            if isinstance(head, PerformanceHead):
+                self._form = partial(head.form, state=state)
 
     def step(self, pose: Floats) -> Outputs | None:
         self._describe(pose)
@@ -137,9 +138,7 @@ class _Stream:
         self._seen += 1
 
     def form(self, label: int) -> tuple[float | None, float | None]:
-        if self._performances is None:
-            return None, None
-        return self._performances.form(label, self._states[-1])
+        return self._form(label) if self._form else (None, None)
 
 
 def restore(name: str, label_count: int, settings: dict[str, Any], arrays: Arrays) -> Pipeline:

@@ -56,7 +56,9 @@ def train(
     _check(training_set, method, max_false_per_hour, idle)
     fitted: Fitted = trainer.fit(method, training_set, settings or {})
     thresholds = dict(zip(extend.labels, extend.thresholds, strict=True)) if extend else {}
-    thresholds |= zip(training_set.labels, fitted.thresholds, strict=True)
+    for label, threshold in zip(training_set.labels, fitted.thresholds, strict=True):
+        if label not in thresholds or "threshold" in (settings or {}):
+            thresholds[label] = threshold
     model = Model(
         name,
         training_set.all_labels,

@@ -64,6 +64,11 @@ class TrainingSet:
         return tuple(dict.fromkeys((*(self.base.labels if self.base else ()), *self.labels)))
 
     @property
+    def known(self) -> frozenset[str]:
+        """The labels that the base has already. Takes of them add to what it knows."""
+        return frozenset(self.base.labels if self.base else ())
+
+    @property
     def numbers(self) -> list[int]:
         """Where `labels` stand in `all_labels`."""
         return [self.all_labels.index(label) for label in self.labels]

@@ -24,7 +24,7 @@ _RAISING, _ARRIVING, _HOLD_SECONDS = 1.5, 0.7, (1.0, 3.0)  # seconds
 _ABOVE, _LEVEL, _SPREAD, _SWAY = 0.1, 0.12, 1.15, 0.008  # metres
 _OVERHEAD = 0.4  # metres from the head along the floor; an arm that slants more is reaching
 _STOOPS = "bend", "squat"
-_GARBLED_SHARE, _GARBLED_SECONDS, _GARBLE = 0.15, (0.3, 0.9), 0.25  # the last in metres
+_FAILURE_SHARE, _FAILURE_SECONDS, _FAILURE_ERROR = 0.15, (0.3, 0.9), 0.25  # the last in metres
 _MOST_STROKES = 4
 _HIGH = 0.6  # of the way from a hand's lowest place to its highest
 
@@ -80,13 +80,15 @@ def _held_poses(wave: PoseSequence, span: Span, rng: np.random.Generator) -> Ite
             yield replace(wave, poses=held, spans=(whole,))
 
 
-def _garbled(stoop: PoseSequence, span: Span, rng: np.random.Generator) -> PoseSequence:
+def _with_tracking_failure(
+    stoop: PoseSequence, span: Span, rng: np.random.Generator
+) -> PoseSequence:
     """A tracker loses a body that folds up, and for a moment shows a heap that is not a fall."""
-    poses, count = stoop.poses.copy(), round(rng.uniform(*_GARBLED_SECONDS) * stoop.rate)
+    poses, count = stoop.poses.copy(), round(rng.uniform(*_FAILURE_SECONDS) * stoop.rate)
     inside = stoop.within(span)
     first = max(inside.start + int(poses[inside, NECK, 1].argmin()) - count // 2, 0)
     heap = poses[first : first + count]
-    heap += _GARBLE * rng.random() * wander(rng, len(heap), 3, *poses.shape[1:])
+    heap += _FAILURE_ERROR * rng.random() * wander(rng, len(heap), 3, *poses.shape[1:])
     floor = poses[:, :, 1].min(axis=1)[0]
     heap[..., 1] = floor + (heap[..., 1] - floor) * rng.uniform(0.3, 1)
     return replace(stoop, poses=poses)
@@ -101,8 +103,8 @@ def _waves(swipe: PoseSequence, rng: np.random.Generator) -> Iterator[PoseSequen
 
 
 def _edits(part: PoseSequence, span: Span, rng: np.random.Generator) -> Iterator[PoseSequence]:
-    if span.label in _STOOPS and rng.random() < _GARBLED_SHARE:
-        yield _garbled(part, span, rng)
+    if span.label in _STOOPS and rng.random() < _FAILURE_SHARE:
+        yield _with_tracking_failure(part, span, rng)
     if span.label in _SWIPES:
         yield (back := _reversed(part, span))
         yield from (*_waves(part, rng), *_waves(back, rng))

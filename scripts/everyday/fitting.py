@@ -26,23 +26,23 @@ from recognizer.training.methods.pipeline.prototypes import means_of
 from recognizer.training.methods.pipeline.scores import prototypes_of, smoothing_for
 from recognizer.training.methods.pipeline.settings import PipelineSettings
 from recognizer.training.methods.pipeline.sgd import softmax_regression
-from recognizer.training.methods.pipeline.suppression import log_odds, stirring
+from recognizer.training.methods.pipeline.suppression import features_above, log_odds
 from recognizer.training.methods.pipeline.templates import fit_templates
 from recognizer.training.mirroring import Mirror
 from recognizer.training.sequences import PoseSequence, sequences_of
 from recognizer.training.training_set import TrainingSet
 from scripts.everyday.labels import EXCLUSIVE, LABELS, NAME, REPEATED
-from scripts.everyday.material import Corpus, Material, material_of
+from scripts.everyday.material import Corpus, TrainingData, training_data_of
 from scripts.everyday.network import Training, train_network
 
 
 @dataclass(frozen=True, slots=True)
 class Build:
     network: Training = field(default_factory=Training)
-    network_share: float = 0.6  # of each logit. The two encoders err differently
+    network_weight: float = 0.6  # of each logit. The two encoders err differently
     sparse: PipelineSettings = field(default_factory=lambda: PipelineSettings(step=0.2))
     sparse_poses: int = 200_000  # that the sparse codes' weights are learned from
-    sparse_background: float = 1.8  # a window brings the network background of its own
+    sparse_background: float = 1.8  # more than the network gets, whose windows hold much anyway
     longest_evidence: int = 36  # poses; a long bout may still be a short one elsewhere
     # Real performances vary most where a hand goes to the head, and `none` must spare them all.
     exemplars: Mapping[str, int] = field(default_factory=lambda: {"drink": 24, "phone": 16})
@@ -60,8 +60,8 @@ def _smoothing(targets: Ints) -> Floats:
     return smoothing_for(typical.clip(max=BUILD.longest_evidence))
 
 
-def _fit_scores(
-    material: Material, rng: np.random.Generator
+def _fit_encoders(
+    material: TrainingData, rng: np.random.Generator
 ) -> tuple[SparseCodes, Network, ScoreHead, Prototypes]:
     """Each encoder gets a softmax of its own. The head is their weighted geometric mean."""
     network, network_weights, network_bias = train_network(material, BUILD.network, rng)
@@ -90,7 +90,7 @@ def _fit_scores(
         BUILD.sparse,
         rng,
     )
-    share = BUILD.network_share
+    share = BUILD.network_weight
     head = ScoreHead.of(
         np.hstack([(1 - share) * sparse_weights, share * network_weights]),
         (1 - share) * sparse_bias + share * network_bias,
@@ -99,11 +99,11 @@ def _fit_scores(
     return codes, network, head, prototypes
 
 
-def fit_scores(corpus: Corpus, seed: int) -> tuple[SparseCodes, Network, ScoreHead, Prototypes]:
+def fit_encoders(corpus: Corpus, seed: int) -> tuple[SparseCodes, Network, ScoreHead, Prototypes]:
     torch.set_num_threads(1)  # builds run side by side, and this keeps them repeatable
     rng = np.random.default_rng(seed)
     with threadpool_limits(1):
-        return _fit_scores(material_of(corpus, LABELS, rng), rng)
+        return _fit_encoders(training_data_of(corpus, LABELS, rng), rng)
 
 
 def _performances(
@@ -123,7 +123,7 @@ def _with_exemplars(
     method: Pipeline, real: Sequence[PoseSequence], rng: np.random.Generator
 ) -> Pipeline:
     """With further prototypes: the means of real poses in which each label is sure."""
-    features, (means, classes) = stirring(method, real, 0), method.prototypes
+    features, (means, classes) = features_above(method, real, 0), method.prototypes
     odds = log_odds(method.scores, features)
     for number, label in enumerate(LABELS):
         count = BUILD.exemplars.get(label, BUILD.other_exemplars)
@@ -136,7 +136,7 @@ def _with_exemplars(
 
 def fit(corpus: Corpus, seed: int) -> Model:
     """With thresholds that are yet to be set."""
-    codes, network, scores, prototypes = fit_scores(corpus, seed)
+    codes, network, scores, prototypes = fit_encoders(corpus, seed)
     rng = np.random.default_rng(seed)
     seconds = 8.0 * BUILD.performances * len(LABELS)
     shown = _performances(

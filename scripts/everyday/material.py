@@ -34,7 +34,7 @@ _DRIFTS, _DRIFTED = 4000, ("wave", "throw", "circle")  # seconds of arms that st
 _UNKNOWN_GESTURES = "circle", "salute", "cross"
 # These begin as others do, so this share of a performance, and at most these seconds, is taught as
 # background: a swipe is a wave's first stroke, and arms go up to wave as they do to be held.
-_WAITS = {
+_ONSET_DELAYS = {
     **dict.fromkeys(["swipe_left", "swipe_right"], (0.5, 1.1)),
     **dict.fromkeys(["raise_hand", "hands_up", "t_pose"], (0.3, 0.9)),
     **dict.fromkeys(["wave", "wave_both"], (0.1, 0.25)),
@@ -50,7 +50,7 @@ _MOVING = 0.2  # the descriptor's change over a third of a second, at which a cl
 
 
 class Batch(NamedTuple):
-    """Windows of `Material`'s arrays, each (windows, poses, ...)."""
+    """Windows of `TrainingData`'s arrays, each (windows, poses, ...)."""
 
     descriptors: Floats
     targets: Ints
@@ -58,7 +58,7 @@ class Batch(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Material:
+class TrainingData:
     """Streams, and arrays with a row for each pose of them all.
 
     Attributes:
@@ -124,7 +124,7 @@ def _streams(
 def _targets(stream: PoseSequence, labels: Sequence[str]) -> Ints:
     spans = []
     for span in stream.spans:
-        share, most = _WAITS.get(span.label, (0, 0))
+        share, most = _ONSET_DELAYS.get(span.label, (0, 0))
         start = span.start + min(share * (span.end - span.start), most)
         spans.append(Span(span.label, start, span.end + _LYING * (span.label == "fall")))
     targets = targets_of(replace(stream, spans=tuple(spans)), labels, RECIPE.labelling)
@@ -149,7 +149,9 @@ def _weights(targets: Ints, origins: Ints, simulated: Mask, labels: int) -> Doub
     return weights / weights.sum()
 
 
-def material_of(corpus: Corpus, labels: Sequence[str], rng: np.random.Generator) -> Material:
+def training_data_of(
+    corpus: Corpus, labels: Sequence[str], rng: np.random.Generator
+) -> TrainingData:
     by_origin = _streams(corpus, labels, rng)
     streams = [stream for some in by_origin.values() for stream in some]
     lengths = [len(stream.poses) for stream in streams]
@@ -170,4 +172,4 @@ def material_of(corpus: Corpus, labels: Sequence[str], rng: np.random.Generator)
     class_sets = np.array([data_set for data_set, _ in numbers], np.int32)
     simulated = np.array([name not in _COPIES for name in by_origin])
     weights = _weights(targets, origins, simulated, len(labels))
-    return Material(streams, labels, descriptors, targets, classes, class_sets, weights)
+    return TrainingData(streams, labels, descriptors, targets, classes, class_sets, weights)

@@ -12,7 +12,7 @@ from recognizer.methods.descriptor import CHANNELS, COURSE
 from recognizer.methods.encoders import network
 from recognizer.methods.quantisation import quantised
 from recognizer.training.targets import IGNORED
-from scripts.everyday.material import Material
+from scripts.everyday.material import TrainingData
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,7 +85,7 @@ class MotionNetwork(nn.Module):
 
 
 def train_network(
-    material: Material, how: Training, rng: np.random.Generator
+    material: TrainingData, how: Training, rng: np.random.Generator
 ) -> tuple[network.Network, Floats, Floats]:
     """The encoder, and the weights and bias of a softmax on its features: labels, then background.
 

@@ -83,6 +83,15 @@ def test_none_quietens_real_brushing_of_teeth_and_real_drinks_are_kept(everyday,
     assert np.mean([labels(model, clip) == ["drink"] for clip in drinks]) >= 0.85
 
 
+def test_a_missed_action_is_taught_further_and_other_people_are_still_found(everyday, data):
+    waves = [e for e in read_examples(data / "msr-action3d") if e.label.endswith("arm_wave")]
+    missed = [e.recording for e in waves if "wave" not in labels(everyday, e.recording)]
+    model = train([Example(missed[0], "wave")], extend=everyday, either_hand=True)
+    assert model.thresholds == everyday.thresholds
+    assert labels(model, missed[0]) == ["wave"]
+    assert sum("wave" not in labels(model, e.recording) for e in waves) < len(missed) / 2
+
+
 def test_train_says_when_none_takes_a_gesture_away(circle):
     same = take("circle", "none")
     for model in train([same], extend=circle), train([take("circle"), same, same, same]):

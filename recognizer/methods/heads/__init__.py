@@ -1,4 +1,8 @@
-"""Heads turn features into named outputs. Each writes its own fields of `Outputs`."""
+"""Heads turn features into named outputs. A later one may correct what an earlier one wrote.
+
+`scores.py` and `performances.py` run at each pose. `templates.py` holds what the latter aligns
+to, and `clips.py` labels whole clips.
+"""
 
 from typing import Any, Protocol
 

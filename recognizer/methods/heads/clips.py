@@ -27,7 +27,7 @@ _POWER = 0.3  # of the whole clip's histogram: that an atom occurs says more tha
 _SYMMETRY = 1.4  # the weight of what a clip shares with its mirror image
 _NETWORK = 0.7  # the weight of its features, beside the codes'
 _STILL = 1e-3
-_REACH = 3  # poses over which movement is measured
+_LAG = 3  # poses over which movement is measured
 
 
 @finite_lean_kernel
@@ -49,7 +49,7 @@ def _pool(
 def _weights(poses: Floats) -> Floats:
     """(1 + parts, poses). Time is measured by movement, so rest at either end counts little."""
     body = (poses - poses[:, TORSO, None]).reshape(len(poses), -1)
-    moved = np.linalg.norm(body - body[np.maximum(np.arange(len(body)) - _REACH, 0)], axis=1)
+    moved = np.linalg.norm(body - body[np.maximum(np.arange(len(body)) - _LAG, 0)], axis=1)
     share = np.sqrt(moved + _STILL * np.abs(body).mean() + 1e-12)
     share /= share.sum()
     elapsed = _PARTS * (np.cumsum(share) - share / 2)

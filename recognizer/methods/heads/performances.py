@@ -29,7 +29,7 @@ from recognizer.core.model import Arrays, Outputs
 from recognizer.methods import simd
 from recognizer.methods.descriptor import RATE
 from recognizer.methods.heads.templates import (
-    HELD,
+    POSE_CHANNELS,
     STEPS,
     Templates,
     align,
@@ -56,7 +56,7 @@ _FAR, _PAST = (
 _SWING = 0.42  # of a performance, for each way; the rest is its stillness at either end
 _LOOK_BACK = 32  # motions, among which a performance's first is sought
 _KEPT = 64
-_MOTION = 2 * HELD  # channels
+_MOTION = 2 * POSE_CHANNELS  # channels
 _AGEING = 0.01  # of a typical excursion, by which each older one is less likely to be it
 _STILL = 0.04  # a pose that has moved less since the last one that was kept is not kept
 _SURE = 0.5  # a score that is worth holding up, or that of a rival which ends the holding
@@ -79,8 +79,8 @@ _IDLE, _OUT, _BACK = range(3)  # phases
 _PERSON = np.dtype(
     [
         ("kept", "i8"),  # motions so far; the last `_KEPT` are in the ring
-        ("motion", "f4", (2 * HELD,)),
-        ("ring", "f4", (_KEPT, 2 * HELD)),
+        ("motion", "f4", (2 * POSE_CHANNELS,)),
+        ("ring", "f4", (_KEPT, 2 * POSE_CHANNELS)),
     ]
 )
 _PERFORMANCE = np.dtype(
@@ -99,9 +99,9 @@ _PERFORMANCE = np.dtype(
         ("stale", "i8"),  # decisions for which the score may still be that of the one before
         ("prior", "f8"),  # log-odds that it has from the one before
         ("counted", "?"),  # whether it came back with a score that had been high
-        ("start", "f4", (HELD,)),  # its first pose
-        ("furthest", "f4", (HELD,)),  # the pose at `peak`
-        ("turn", "f4", (HELD,)),  # the pose at `low`
+        ("start", "f4", (POSE_CHANNELS,)),  # its first pose
+        ("furthest", "f4", (POSE_CHANNELS,)),  # the pose at `peak`
+        ("turn", "f4", (POSE_CHANNELS,)),  # the pose at `low`
         ("turned", "i8"),  # and that pose's place among the motions
     ]
 )
@@ -140,7 +140,7 @@ class PerformanceHead(NamedTuple):
         if own.start == own.stop:
             return None, None
         costs = state.costs[own, -LAST_STEPS:].min(axis=1) / max(int(performance["aligned"]), STEPS)
-        paths = templates.paths[own, :, :HELD]
+        paths = templates.paths[own, :, :POSE_CHANNELS]
         steps = np.square(paths * templates.emphasis[label]).sum(axis=2).argmax(axis=1)
         furthest = paths[np.arange(len(paths)), steps] + _STANCE * templates.starts[own]
         gaps = furthest - (performance["furthest"] - (1 - _STANCE) * performance["start"])
@@ -157,10 +157,10 @@ def _measure(motion: Floats, label: int, templates: Templates, state: State) -> 
     performance.away, performance.nearing = away, performance.away - away
     if performance.phase == _OUT and away > performance.peak:
         performance.peak = performance.low = away
-        simd.store(performance.furthest, 0, simd.load(motion, 0, HELD))
+        simd.store(performance.furthest, 0, simd.load(motion, 0, POSE_CHANNELS))
     if away <= performance.low:
         performance.low, performance.turned = away, state.person[0].kept - 1
-        simd.store(performance.turn, 0, simd.load(motion, 0, HELD))
+        simd.store(performance.turn, 0, simd.load(motion, 0, POSE_CHANNELS))
 
 
 @finite_helper
@@ -193,7 +193,7 @@ def _first_motion(label: int, templates: Templates, state: State) -> int:
 def _begin(label: int, templates: Templates, state: State) -> None:
     person, performance = state.person[0], state.performances[label]
     first = _first_motion(label, templates, state)
-    simd.store(performance.start, 0, simd.load(person.ring, (first % _KEPT, 0), HELD))
+    simd.store(performance.start, 0, simd.load(person.ring, (first % _KEPT, 0), POSE_CHANNELS))
     performance.phase, performance.aligned, performance.patience = _OUT, 0, _PATIENCE
     in_a_set = performance.counted and person.kept - performance.turned < _LOOK_BACK
     performance.prior, performance.counted = _AGAIN if in_a_set else 0, False
@@ -207,16 +207,20 @@ def _begin(label: int, templates: Templates, state: State) -> None:
 def _sets_out(label: int, templates: Templates, state: State) -> bool:
     """Whether somebody who has come back is on the way of one of the templates again."""
     motion, performance = state.person[0].motion[:], state.performances[label]
-    emphasis = simd.load(templates.emphasis, (label, 0), HELD)
+    emphasis = simd.load(templates.emphasis, (label, 0), POSE_CHANNELS)
     _measure(motion, label, templates, state)
     performance.earliest = performance.turned
     enough = _SETS_OUT * min(performance.peak, templates.reach[label])
-    gone = (simd.load(motion, 0, HELD) - simd.load(performance.turn, 0, HELD)) * emphasis
-    went = simd.load(performance.furthest, 0, HELD) - simd.load(performance.start, 0, HELD)
+    gone = (
+        simd.load(motion, 0, POSE_CHANNELS) - simd.load(performance.turn, 0, POSE_CHANNELS)
+    ) * emphasis
+    went = simd.load(performance.furthest, 0, POSE_CHANNELS) - simd.load(
+        performance.start, 0, POSE_CHANNELS
+    )
     if simd.total(gone * went * emphasis) < 0:  # the other limb's turn, or still the way back
         enough = max(enough, _ALONG * math.sqrt(simd.total(gone * gone)))
     for template in range(templates.bounds[label], templates.bounds[label + 1]):
-        way = simd.load(templates.paths, (template, STEPS // 2, 0), HELD) * emphasis
+        way = simd.load(templates.paths, (template, STEPS // 2, 0), POSE_CHANNELS) * emphasis
         if 1e-9 + simd.total(way * gone) > enough * math.sqrt(1e-9 + simd.total(way * way)):
             return True
     return False
@@ -238,7 +242,9 @@ def _corrected(label: int, scores: Floats, templates: Templates, state: State) -
         return 0.0
     if score >= FADED * performance.score:
         return float(score)
-    change = simd.load(person.motion, HELD, HELD) * simd.load(templates.emphasis, (label, 0), HELD)
+    change = simd.load(person.motion, POSE_CHANNELS, POSE_CHANNELS) * simd.load(
+        templates.emphasis, (label, 0), POSE_CHANNELS
+    )
     speed = math.sqrt(simd.total(change * change))
     performance.patience -= min(_WAITING + speed / (_BRISK * reach), 1) / RATE
     waits = returns and away > _TURNED * peak and performance.patience > 0
@@ -294,8 +300,8 @@ def _step(
 ) -> None:
     person, performances = state.person[0], state.performances
     next_motion(descriptor, person.kept == 0, person.motion)
-    last = simd.load(person.ring, ((person.kept - 1) % _KEPT, 0), HELD)
-    change = simd.load(person.motion, 0, HELD) - last
+    last = simd.load(person.ring, ((person.kept - 1) % _KEPT, 0), POSE_CHANNELS)
+    change = simd.load(person.motion, 0, POSE_CHANNELS) - last
     moved = person.kept == 0 or simd.largest(change * change) > _STILL**2
     if moved:
         simd.store(person.ring, (person.kept % _KEPT, 0), simd.load(person.motion, 0, _MOTION))

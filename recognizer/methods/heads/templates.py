@@ -22,7 +22,7 @@ from recognizer.methods.checks import checked
 from recognizer.methods.descriptor import MOTION
 from skeleton_drivers import InputError
 
-HELD = MOTION
+POSE_CHANNELS = MOTION
 """The descriptor's channels before this one tell how the body is held."""
 
 STEPS = 20
@@ -40,9 +40,9 @@ class Templates(NamedTuple):
     """
     Attributes:
         bounds: (labels + 1,) where each label's templates begin. A label may have none.
-        paths: (templates, STEPS, 2 * HELD).
-        starts: (templates, HELD) the poses in which they begin.
-        emphasis: (labels, HELD) how much each channel counts towards an excursion.
+        paths: (templates, STEPS, 2 * POSE_CHANNELS).
+        starts: (templates, POSE_CHANNELS) the poses in which they begin.
+        emphasis: (labels, POSE_CHANNELS) how much each channel counts towards an excursion.
         reach: (labels,) the excursion of a typical performance.
         spread: (labels,) the cost of aligning a typical performance that was not taught.
         returns: (labels,) 1 where a performance goes out once, and comes back to where it began.
@@ -61,15 +61,15 @@ class Templates(NamedTuple):
 
     @classmethod
     def restore(cls, arrays: Arrays, labels: int) -> "Templates":
-        paths = checked(arrays, f"{PREFIX}paths", np.float32, (None, STEPS, 2 * HELD))
+        paths = checked(arrays, f"{PREFIX}paths", np.float32, (None, STEPS, 2 * POSE_CHANNELS))
         bounds = checked(arrays, f"{PREFIX}bounds", np.int32, (labels + 1,), (0, len(paths)))
         if not (0 <= np.diff(bounds).min() <= np.diff(bounds).max() <= MOST_TEMPLATES):
             raise InputError(f"the array '{PREFIX}bounds' must rise by 0 to {MOST_TEMPLATES}")
         return cls(
             bounds,
             paths,
-            checked(arrays, f"{PREFIX}starts", np.float32, (len(paths), HELD)),
-            checked(arrays, f"{PREFIX}emphasis", np.float32, (labels, HELD), (0, 1)),
+            checked(arrays, f"{PREFIX}starts", np.float32, (len(paths), POSE_CHANNELS)),
+            checked(arrays, f"{PREFIX}emphasis", np.float32, (labels, POSE_CHANNELS), (0, 1)),
             checked(arrays, f"{PREFIX}reach", np.float32, (labels,), (1e-3, 1e3)),
             checked(arrays, f"{PREFIX}spread", np.float32, (labels,), (1e-3, 1e3)),
             checked(arrays, f"{PREFIX}returns", np.uint8, (labels,), (0, 1)),
@@ -82,18 +82,20 @@ class Templates(NamedTuple):
 
 @finite_helper
 def next_motion(descriptor: Floats, first: bool, motion: Floats) -> None:
-    """Moves `motion`, (2 * HELD,), on by one pose."""
-    now = simd.load(descriptor, 0, HELD)
-    before = now if first else simd.load(motion, 0, HELD)
+    """Moves `motion`, (2 * POSE_CHANNELS,), on by one pose."""
+    now = simd.load(descriptor, 0, POSE_CHANNELS)
+    before = now if first else simd.load(motion, 0, POSE_CHANNELS)
     change = (now - before) * _SMOOTHING
     simd.store(motion, 0, before + change)
-    simd.store(motion, HELD, change * _CHANGE_GAIN)
+    simd.store(motion, POSE_CHANNELS, change * _CHANGE_GAIN)
 
 
 @finite_helper
 def excursion(motion: Floats, start: Floats, emphasis: Floats) -> float:
     """How far a pose is from another, in the channels that a label moves."""
-    way = (simd.load(motion, 0, HELD) - simd.load(start, 0, HELD)) * simd.load(emphasis, 0, HELD)
+    way = (simd.load(motion, 0, POSE_CHANNELS) - simd.load(start, 0, POSE_CHANNELS)) * simd.load(
+        emphasis, 0, POSE_CHANNELS
+    )
     return math.sqrt(simd.total(way * way))
 
 
@@ -104,12 +106,15 @@ def align(motion: Floats, start: Floats, path: Floats, first: bool, costs: Float
     `costs`, (STEPS,), holds the least cost of the performance so far if it has come to each step.
     """
     held, change = (
-        simd.load(motion, 0, HELD) - simd.load(start, 0, HELD),
-        simd.load(motion, HELD, HELD),
+        simd.load(motion, 0, POSE_CHANNELS) - simd.load(start, 0, POSE_CHANNELS),
+        simd.load(motion, POSE_CHANNELS, POSE_CHANNELS),
     )
     diagonal = previous = np.float32(0)
     for step in range(STEPS):
-        a, b = held - simd.load(path, (step, 0), HELD), change - simd.load(path, (step, HELD), HELD)
+        a, b = (
+            held - simd.load(path, (step, 0), POSE_CHANNELS),
+            change - simd.load(path, (step, POSE_CHANNELS), POSE_CHANNELS),
+        )
         stayed = costs[step]
         if not first:
             previous = min(stayed, diagonal, previous) if step else stayed
@@ -124,11 +129,14 @@ def mismatch(ring: Floats, first: int, count: int, path: Floats) -> float:
     It runs from 0 to 2, and is 1.41 for shapes that have nothing to do with each other.
     """
     products = own = other = np.float32(1e-9)
-    own_sum = other_sum = simd.filled(0.0, HELD)
+    own_sum = other_sum = simd.filled(0.0, POSE_CHANNELS)
     for step in range(len(path)):
         index = (first + round(step * (count - 1) / (len(path) - 1))) % len(ring)
-        for part in (HELD, 0):
-            a, b = simd.load(ring, (index, part), HELD), simd.load(path, (step, part), HELD)
+        for part in (POSE_CHANNELS, 0):
+            a, b = (
+                simd.load(ring, (index, part), POSE_CHANNELS),
+                simd.load(path, (step, part), POSE_CHANNELS),
+            )
             products += simd.total(a * b)
             own, other = own + simd.total(a * a), other + simd.total(b * b)
         own_sum, other_sum = own_sum + a, other_sum + b  # poses are centred, and changes are not

@@ -98,7 +98,14 @@ def _negatives(
         life = life + sequences_of(acted, rate)
     easy = [perturbed(sequence, rng, recipe.perturbation) for sequence in life]
 
-    shown, _ = training_set.performances(sequences)
+    # What is near to a take of a known label is how other people do it, and no negative.
+    shown = [
+        poses
+        for poses, number in zip(*training_set.performances(sequences), strict=True)
+        if training_set.labels[number] not in training_set.known
+    ]
+    if not shown:
+        return [replace(sequence, spans=()) for sequence in easy]
     hard = hard_negatives.drifts(shown, mixture.drifts * seconds, rate, rng, how)
     hard += hard_negatives.random_gestures(shown, mixture.random_gestures * seconds, rate, rng, how)
     each = mixture.corruptions * seconds / len(training_set.labels)

@@ -74,7 +74,7 @@ def _fit_pipeline(
     if training_set.mirror:
         sequences += [*map(training_set.mirror, sequences)]
     kept = base.performances.templates if base and base.performances else None
-    performances = PerformanceHead(fit_templates(sequences, labels, kept, rng))
+    performances = PerformanceHead(fit_templates(sequences, labels, kept, rng, training_set.known))
 
     report("Learning whole clips", 0.85)
     clips = fit_clips(codes, network, training_set, given, base.clips if base else None, rng)

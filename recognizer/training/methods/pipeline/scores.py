@@ -58,7 +58,8 @@ def fit_scores(
         settings,
         rng,
     )
-    smoothing[taught] = _smoothing(training_set, sequences)
+    before = smoothing[taught]  # zero for a new label
+    smoothing[taught] = np.where(before > 0, before, _smoothing(training_set, sequences))
     return ScoreHead.of(weights, bias, smoothing), prototypes
 
 

@@ -41,7 +41,7 @@ def log_odds(head: ScoreHead, features: Bytes) -> Floats:
     return odds
 
 
-def stirring(base: Pipeline, sequences: Sequence[PoseSequence], least: float) -> Bytes:
+def features_above(base: Pipeline, sequences: Sequence[PoseSequence], least: float) -> Bytes:
     """The features of the poses at which some label's log-odds pass `least`."""
     found = []
     for sequence in sequences:
@@ -62,7 +62,7 @@ def _genuine(
         return found
     acted = sequences_of(background.performances([name], SUPPRESSION.simulated, RATE, rng), RATE)
     acted = [perturbed(each, rng, training_set.recipe.perturbation) for each in acted]
-    features = stirring(base, acted, 0)
+    features = features_above(base, acted, 0)
     return np.concatenate(
         [found, _drawn(features[log_odds(base.scores, features)[:, label] > 0], rng)]
     )
@@ -76,7 +76,7 @@ def suppressed(model: Model, training_set: TrainingSet, rng: np.random.Generator
     mild = replace(training_set.recipe.perturbation, strength=how.strength, tempo=how.tempo)
     copies = [perturbed(each, rng, mild) for each in idle * how.copies]
     levels = logit(np.clip(model.thresholds, FLOOR, _SURE))
-    unwanted = stirring(base, idle + copies, levels.min() + how.quiet)
+    unwanted = features_above(base, idle + copies, levels.min() + how.quiet)
     head, genuine = base.scores, {}
     weights, bias = head.float_weights, head.bias.copy()
     for _ in range(how.rounds):  # as one label falls, another may rise in its place

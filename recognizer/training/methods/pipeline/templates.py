@@ -1,7 +1,7 @@
 """Learns each label's templates from its performances, and finds the repetitions in a span."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -12,7 +12,14 @@ from recognizer.core.compiled import Floats, finite_kernel
 from recognizer.core.sampling import stretched
 from recognizer.methods.descriptor import descriptors_of
 from recognizer.methods.heads.performances import LAST_STEPS, RETURNED
-from recognizer.methods.heads.templates import HELD, STEPS, Templates, align, next_motion
+from recognizer.methods.heads.templates import (
+    MOST_TEMPLATES,
+    POSE_CHANNELS,
+    STEPS,
+    Templates,
+    align,
+    next_motion,
+)
 from recognizer.training.clustering import cluster_means
 from recognizer.training.methods.pipeline.settings import TEMPLATES
 from recognizer.training.sequences import PoseSequence
@@ -30,8 +37,8 @@ def _motions(descriptors: Floats, out: Floats) -> None:
 
 
 def motions_of(sequence: PoseSequence) -> Floats:
-    """(poses, 2 * HELD)."""
-    out = np.zeros((len(sequence.poses), 2 * HELD), np.float32)
+    """(poses, 2 * POSE_CHANNELS)."""
+    out = np.zeros((len(sequence.poses), 2 * POSE_CHANNELS), np.float32)
     _motions(descriptors_of(sequence.poses), out)
     return out
 
@@ -51,23 +58,23 @@ def warping_cost(motions: Floats, path: Floats) -> float:
 
 def path_of(motions: Floats) -> Floats:
     path = stretched(motions, STEPS)
-    path[:, :HELD] -= motions[0, :HELD]
+    path[:, :POSE_CHANNELS] -= motions[0, :POSE_CHANNELS]
     return path
 
 
 def _emphasis(performances: Sequence[Floats]) -> Floats:
     """Each channel counts by how much it moves, from 0 to 1."""
-    moved = np.mean([each[:, :HELD].std(axis=0) for each in performances], axis=0)
+    moved = np.mean([each[:, :POSE_CHANNELS].std(axis=0) for each in performances], axis=0)
     emphasis: Floats = moved / (moved.max() + np.float32(1e-6))
     return emphasis
 
 
 def _excursions(motions: Floats, emphasis: Floats) -> Floats:
-    away: Floats = np.linalg.norm(emphasis * (motions - motions[0])[:, :HELD], axis=1)
+    away: Floats = np.linalg.norm(emphasis * (motions - motions[0])[:, :POSE_CHANNELS], axis=1)
     return away
 
 
-def _outings(away: Floats, near: float) -> list[slice]:
+def _excursion_spans(away: Floats, near: float) -> list[slice]:
     """Each time that the body goes far out, between two times that it is `near` its first pose."""
     places = np.flatnonzero(away <= near * away.max()).tolist()
     gaps = (slice(a + 1, b) for a, b in pairwise([-1, *places, len(away)]) if b > a + 1)
@@ -91,12 +98,12 @@ def _repetitions(sequence: PoseSequence, motions: Floats, span: Span) -> list[Sp
     inside = sequence.within(span)
     motions, emphasis = motions[inside], _emphasis([motions[inside]])
     away = _excursions(motions, emphasis)
-    outings = _outings(away, RETURNED)
+    outings = _excursion_spans(away, RETURNED)
     fewest = 2 if sequence.is_clip else TEMPLATES.fewest_in_a_span
     if len(outings) < fewest or away.max() < TEMPLATES.least_reach or _travels(sequence, span):
         return [span]
     peaks = np.array([outing.start + away[outing].argmax() for outing in outings])
-    ways = emphasis * (motions[peaks] - motions[0])[:, :HELD]
+    ways = emphasis * (motions[peaks] - motions[0])[:, :POSE_CHANNELS]
     ways /= np.linalg.norm(ways, axis=1, keepdims=True)
     period = np.median(np.diff(peaks)) / sequence.rate
     if period < TEMPLATES.shortest or (ways @ ways.T).min() < TEMPLATES.alike:
@@ -126,7 +133,7 @@ def split_repetitions(sequence: PoseSequence, labels: Sequence[str]) -> PoseSequ
 
 
 def _returns(away: Floats) -> bool:
-    once = len(_outings(away, TEMPLATES.dip)) == 1
+    once = len(_excursion_spans(away, TEMPLATES.dip)) == 1
     return once and away[-1] < TEMPLATES.dip * away.max() and away.max() > TEMPLATES.least_reach
 
 
@@ -136,9 +143,9 @@ def _fit_label(
     performances = [performances[i] for i in rng.permutation(len(performances))[: TEMPLATES.most]]
     emphasis = _emphasis(performances)
     excursions = [_excursions(each, emphasis) for each in performances]
-    points = np.array([np.append(path_of(each), each[0, :HELD]) for each in performances])
+    points = np.array([np.append(path_of(each), each[0, :POSE_CHANNELS]) for each in performances])
     means = cluster_means(points, TEMPLATES.count, TEMPLATES.rounds)
-    paths = np.ascontiguousarray(means[:, :-HELD]).reshape(-1, STEPS, 2 * HELD)
+    paths = np.ascontiguousarray(means[:, :-POSE_CHANNELS]).reshape(-1, STEPS, 2 * POSE_CHANNELS)
 
     size = np.linalg.norm(paths, axis=2).mean()
     costs = [sorted(warping_cost(each, path) for path in paths) for each in performances[:24]]
@@ -151,7 +158,7 @@ def _fit_label(
     return Templates(
         np.array([0, len(paths)], np.int32),
         paths,
-        np.ascontiguousarray(means[:, -HELD:]),
+        np.ascontiguousarray(means[:, -POSE_CHANNELS:]),
         emphasis[None],
         np.array([max(reach, _TINY)], np.float32),
         np.array([max(spread, _TINY)], np.float32),
@@ -163,7 +170,10 @@ def _fit_label(
 def _of_label(templates: Templates | None, label: int) -> Templates:
     """Those of one label of a base model, which may have none."""
     if templates is None or label >= len(templates.reach):
-        paths, ones = np.zeros((0, STEPS, 2 * HELD), np.float32), np.ones((1, HELD), np.float32)
+        paths, ones = (
+            np.zeros((0, STEPS, 2 * POSE_CHANNELS), np.float32),
+            np.ones((1, POSE_CHANNELS), np.float32),
+        )
         bounds, one, returns = np.zeros(2, np.int32), ones[0, :1], np.zeros(1, np.uint8)
         return Templates(bounds, paths, ones[:0], ones, one, one, returns, 0 * ones[:, :3])
     own, row = slice(*templates.bounds[label : label + 2]), slice(label, label + 1)
@@ -179,13 +189,24 @@ def _of_label(templates: Templates | None, label: int) -> Templates:
     )
 
 
+def _joined(new: Templates, old: Templates) -> Templates:
+    """A label that is taught further gains templates, and stays as strict or lenient as it was."""
+    if not len(old.paths):
+        return new
+    room = max(MOST_TEMPLATES - len(old.paths), MOST_TEMPLATES // 4)
+    paths = np.concatenate([new.paths[:room], old.paths])[:MOST_TEMPLATES]
+    starts = np.concatenate([new.starts[:room], old.starts])[:MOST_TEMPLATES]
+    return old._replace(paths=paths, starts=starts)
+
+
 def fit_templates(
     sequences: Sequence[PoseSequence],
     labels: Sequence[str],
     base: Templates | None,
     rng: np.random.Generator,
+    known: Collection[str] = (),
 ) -> Templates:
-    """For all `labels`. Those that `sequences` do not show keep the `base`'s."""
+    """For all `labels`, beside the `base`'s. Those that were `known` before are not made strict."""
     performances: dict[str, list[Floats]] = {}
     gestures: Counter[str] = Counter()
     for sequence in sequences:
@@ -193,11 +214,12 @@ def fit_templates(
         for span in sequence.spans:
             gestures[span.label] += _is_gesture(sequence, span)
             performances.setdefault(span.label, []).append(motions[sequence.within(span)])
-    parts = [
-        _fit_label(shown, gestures[label] == len(shown) <= TEMPLATES.most_verified, rng)
-        if (shown := performances.get(label))
-        else _of_label(base, number)
-        for number, label in enumerate(labels)
-    ]
+    parts = [_of_label(base, number) for number in range(len(labels))]
+    for number, label in enumerate(labels):
+        if shown := performances.get(label):
+            few = gestures[label] == len(shown) <= TEMPLATES.most_verified
+            parts[number] = _joined(
+                _fit_label(shown, few and label not in known, rng), parts[number]
+            )
     bounds = np.cumsum([0, *(len(part.paths) for part in parts)], dtype=np.int32)
     return Templates(bounds, *map(np.concatenate, [*zip(*parts, strict=True)][1:]))
