@@ -103,7 +103,7 @@ class HardNegatives:
     raise_seconds: Range = (0.4, 0.9)
     rest_seconds: float = 0.2
     # Reversals: real gestures, backwards
-    least_roundness: float = 0.3  # of a wrist's path, where a circle has 1
+    least_roundness: float = 0.2  # of a wrist's path, where a circle has 1
     least_area: float = 0.04  # m², that it goes round
     most_sinking: float = 0.15  # metres, of the neck
     # Corruptions: real gestures whose arms go astray once they are raised

@@ -75,7 +75,7 @@ class Page(HTMLParser):
 def report(run, everyday, studio, tmp_path):
     """Of a model whose `wave` is called `MARKUP`."""
     labels = tuple(MARKUP if label == "wave" else label for label in everyday.labels)
-    save_model(replace(everyday, labels=labels), tmp_path / "m.safetensors")
+    save_model(replace(everyday, labels=labels, exclusive=()), tmp_path / "m.safetensors")
     shutil.copy(studio / "ada.csv", tmp_path / "&amp;.csv")
     rows = (studio / "streams.csv").read_text().splitlines()[:4]
     text = "\n".join(rows).replace("ada.csv", "&amp;.csv").replace("wave", MARKUP)

@@ -86,7 +86,7 @@ def test_a_fault_is_named_and_frames_come_once_it_is_gone(windows, fault, value,
     windows.kinect[fault] = value
     with windows.start(*RECORD, "--seconds", 0.2) as process:
         until(lambda: message in windows.log)
-        assert list(read_skel(windows.folder / "take.skel")) == []
+        assert not (windows.folder / "take.skel").exists()  # until a frame comes
         windows.kinect[fault] = healthy
         assert process.wait(60) == 0
     assert next(read_skel(windows.folder / "take.skel")).ids == (FIRST_ID + 4,)
