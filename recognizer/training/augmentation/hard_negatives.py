@@ -3,7 +3,8 @@
 Without it, a model learns that an arm is up or moves, and fires on any other gesture too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -67,6 +68,23 @@ def _drift(
     return to_joints(turned(made, float(heading[stops[0]])))
 
 
+def _altered(
+    performances: Sequence[Floats],
+    seconds: float,
+    rate: float,
+    rng: np.random.Generator,
+    alter: Callable[[Floats], Floats | None],
+) -> list[PoseSequence]:
+    """Draws `seconds` of performances, and keeps what `alter` makes of those that suit it."""
+    made = []
+    while seconds > 0:
+        poses = performances[int(rng.integers(len(performances)))]
+        seconds -= len(poses) / rate
+        if (altered := alter(poses)) is not None:
+            made.append(PoseSequence(altered, rate))
+    return made
+
+
 def reversals(
     performances: Sequence[Floats],
     seconds: float,
@@ -75,13 +93,11 @@ def reversals(
     how: HardNegatives,
 ) -> list[PoseSequence]:
     """Up to `seconds` of gestures played backwards, if a hand goes round and not to and fro."""
-    made = []
-    while seconds > 0:
-        poses = performances[int(rng.integers(len(performances)))]
-        seconds -= len(poses) / rate
-        if _goes_round(poses, how):
-            made.append(PoseSequence(poses[::-1].copy(), rate))
-    return made
+
+    def reverse(poses: Floats) -> Floats | None:
+        return poses[::-1].copy() if _goes_round(poses, how) else None
+
+    return _altered(performances, seconds, rate, rng, reverse)
 
 
 def _goes_round(poses: Floats, how: HardNegatives) -> bool:
@@ -160,13 +176,8 @@ def corruptions(
 
     The rest of the body moves as it did, so a model cannot go by how its teacher sways.
     """
-    made = []
-    while seconds > 0:
-        poses = performances[int(rng.integers(len(performances)))]
-        seconds -= len(poses) / rate
-        if (astray := _corruption(poses, rate, rng, how)) is not None:
-            made.append(PoseSequence(astray, rate))
-    return made
+    corrupt = partial(_corruption, rate=rate, rng=rng, how=how)
+    return _altered(performances, seconds, rate, rng, corrupt)
 
 
 def _corruption(

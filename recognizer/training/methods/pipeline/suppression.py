@@ -35,7 +35,8 @@ _CHUNK = 4096  # poses whose features are floats at once
 def log_odds(head: ScoreHead, features: Bytes) -> Floats:
     """(poses, labels) of each label against all the other classes."""
     parts = np.array_split(features, len(features) // _CHUNK + 1)
-    logits = np.concatenate([part @ head.float_weights.T for part in parts]) + head.bias
+    weights = head.float_weights.T
+    logits = np.concatenate([part @ weights for part in parts]) + head.bias
     shares = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))[:, :-1]
     odds: Floats = logit(shares.clip(1e-6, 1 - 1e-6))
     return odds
